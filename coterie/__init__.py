@@ -1,0 +1,1 @@
+"""Coterie finds the communities in a social network."""

@@ -1,0 +1,1 @@
+"""Affinity functions, and their combination into an affinity network."""

@@ -1,0 +1,1 @@
+"""One module for each job type: resolved inputs in, result out."""

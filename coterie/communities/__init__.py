@@ -1,0 +1,1 @@
+"""Community detection. The module named after an algorithm has its `detect` function."""

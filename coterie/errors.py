@@ -1,0 +1,72 @@
+"""The one family of errors that users see. A message names the cause, the place and the remedy."""
+
+from typing import ClassVar
+
+
+class CoterieError(Exception):
+    """An error that is safe to show to the user who caused it."""
+
+    code: ClassVar[str] = "internal-error"
+    status: ClassVar[int] = 500
+    title: ClassVar[str] = "Internal error"
+
+    def problem(self) -> dict[str, str | int]:
+        """This error as RFC 9457 problem details."""
+        return {
+            "type": f"urn:coterie:problem:{self.code}",
+            "title": self.title,
+            "status": self.status,
+            "detail": str(self),
+        }
+
+
+class UnauthorizedError(CoterieError):
+    code, status, title = "unauthorized", 401, "A valid API key is needed"
+
+
+class ForbiddenError(CoterieError):
+    code, status, title = "forbidden", 403, "Foreign host or origin"
+
+
+class NotFoundError(CoterieError):
+    code, status, title = "not-found", 404, "Not found"
+
+
+class ConflictError(CoterieError):
+    code, status, title = "conflict", 409, "Not possible in the current state"
+
+
+class PreconditionError(CoterieError):
+    code, status, title = "precondition-failed", 412, "The graph has changed"
+
+
+class TooLargeError(CoterieError):
+    code, status, title = "too-large", 413, "Body too large"
+
+
+class InvalidInputError(CoterieError):
+    code, status, title = "invalid-input", 422, "Invalid input"
+
+
+class LimitError(CoterieError):
+    code, status, title = "over-limit", 422, "Past a limit"
+
+
+class TooManyError(CoterieError):
+    code, status, title = "too-many", 429, "Too many at once"
+
+
+class WorkerLostError(CoterieError):
+    code, status, title = "worker-lost", 500, "The job's worker kept dying"
+
+
+class UnavailableError(CoterieError):
+    code, status, title = "unavailable", 503, "Temporarily unavailable"
+
+
+class TimedOutError(CoterieError):
+    code, status, title = "timed-out", 504, "The job ran out of time"
+
+
+class StorageFullError(CoterieError):
+    code, status, title = "storage-full", 507, "Storage is full"

@@ -1,0 +1,1 @@
+"""The graph: its type, its readers and its writers."""

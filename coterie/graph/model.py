@@ -1,0 +1,53 @@
+"""A graph as arrays. Nodes are numbered from 0 in node order, and only `Graph.ids` names them."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coterie.arrays import Array, Floats, Indices
+
+
+class Network(NamedTuple):
+    """A square sparse matrix in CSR form, which kernels take as it is.
+
+    Row x is `indices[indptr[x]:indptr[x + 1]]`, ascending, with positive `weights` beside it.
+    There is nothing on the diagonal.
+    """
+
+    indptr: Indices
+    indices: Indices
+    weights: Floats
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.indptr) - 1
+
+    def rows(self) -> Indices:
+        """The row of each entry."""
+        return np.repeat(np.arange(self.n_nodes, dtype=np.uint32), np.diff(self.indptr))
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """A graph in canonical form: two inputs that mean the same graph give the same arrays."""
+
+    # int64, or objects: all `str`, or all `int` where some do not fit 64 bits.
+    ids: Array
+    # Each edge once. An undirected edge stands in the row of its lower node.
+    edges: Network
+    directed: bool
+    # For each attribute, one JSON value per node; None where a node lacks it.
+    attributes: dict[str, list[Any]] = field(default_factory=dict)
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.ids)
+
+    @property
+    def n_edges(self) -> int:
+        return len(self.edges.indices)
+
+    @property
+    def weighted(self) -> bool:
+        return bool((self.edges.weights != 1).any())

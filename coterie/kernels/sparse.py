@@ -1,0 +1,97 @@
+"""Operations on whole networks. Each costs O(nodes + entries)."""
+
+import numpy as np
+
+from coterie.arrays import Indices
+from coterie.graph.model import Graph, Network
+from coterie.kernels.jit import kernel
+
+
+def links_of(graph: Graph) -> Network:
+    """C: the weight from each node to each other. An undirected edge counts both ways."""
+    return graph.edges if graph.directed else _add(graph.edges, transpose(graph.edges), 1.0)
+
+
+def symmetrise(network: Network) -> Network:
+    """(F + Fᵀ) / 2."""
+    return _add(network, transpose(network), 0.5)
+
+
+@kernel
+def transpose(network: Network) -> Network:
+    """Fᵀ, by a counting sort on the columns."""
+    indptr, indices, weights = network
+    starts = np.zeros_like(indptr)
+    for column in indices:
+        starts[column + 1] += 1
+    for node in range(1, len(starts)):
+        starts[node] += starts[node - 1]
+    free = starts.copy()
+    rows, values = np.empty_like(indices), np.empty_like(weights)
+    for row in range(len(indptr) - 1):
+        for entry in range(indptr[row], indptr[row + 1]):
+            slot = free[indices[entry]]
+            rows[slot], values[slot] = row, weights[entry]
+            free[indices[entry]] += 1
+    return Network(starts, rows, values)
+
+
+@kernel
+def _add(left: Network, right: Network, factor: float) -> Network:
+    """factor · (left + right), by merging the sorted rows."""
+    past_the_end = np.uint32(len(left.indptr))
+    # Pages that are never written cost no memory, so the upper bound is safe to allocate.
+    indices = np.empty(len(left.indices) + len(right.indices), np.uint32)
+    weights = np.empty(len(indices), np.float64)
+    indptr = np.zeros_like(left.indptr)
+    size = 0
+    for row in range(len(indptr) - 1):
+        i, i_end = np.int64(left.indptr[row]), left.indptr[row + 1]
+        j, j_end = np.int64(right.indptr[row]), right.indptr[row + 1]
+        while i < i_end or j < j_end:
+            from_left = left.indices[i] if i < i_end else past_the_end
+            from_right = right.indices[j] if j < j_end else past_the_end
+            total = 0.0
+            if from_left <= from_right:
+                total += left.weights[i]
+                i += 1
+            if from_right <= from_left:
+                total += right.weights[j]
+                j += 1
+            indices[size], weights[size] = min(from_left, from_right), total * factor
+            size += 1
+        indptr[row + 1] = size
+    return Network(indptr, indices[:size], weights[:size])
+
+
+@kernel
+def connected_groups(network: Network, groups: Indices) -> Indices:
+    """Split each group of a symmetric network into its connected pieces, by breadth-first search.
+
+    Pieces are numbered from 0 in the order of their first nodes.
+    """
+    indptr, indices, _ = network
+    unseen = np.uint32(len(groups))
+    pieces = np.full(len(groups), unseen, np.uint32)
+    queue = np.empty(len(groups), np.uint32)
+    count = 0
+    for start in range(len(groups)):
+        if pieces[start] != unseen:
+            continue
+        pieces[start], queue[0] = count, start
+        head, tail = 0, 1
+        while head < tail:
+            node = queue[head]
+            head += 1
+            for entry in range(indptr[node], indptr[node + 1]):
+                neighbour = indices[entry]
+                if groups[neighbour] == groups[node] and pieces[neighbour] == unseen:
+                    pieces[neighbour], queue[tail] = count, neighbour
+                    tail += 1
+        count += 1
+    return pieces
+
+
+def components(network: Network) -> Indices:
+    """The connected component of each node of a symmetric network."""
+    return connected_groups(network, np.zeros(network.n_nodes, np.uint32))

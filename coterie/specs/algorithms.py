@@ -1,0 +1,142 @@
+"""The table of community detection algorithms: one class for each.
+
+A class feeds validation, OpenAPI, `/v1/methods`, the page and the contract test. The module of
+the same name in `coterie.communities` runs it.
+"""
+
+from abc import abstractmethod
+from math import log2
+from typing import Annotated, Any, ClassVar, Literal, get_args
+
+from pydantic import BeforeValidator, Field
+
+from coterie.graph.shape import Shape
+from coterie.specs.affinity import AffinitySpec
+from coterie.specs.base import Cost, Count, Fraction, Moment, Spec
+
+Resolution = Annotated[float, Field(gt=0, le=1e9)]
+
+
+class AlgorithmSpec(Spec):
+    # Raise it when a change alters the algorithm's results, so that no cached one is reused.
+    version: ClassVar[int] = 1
+    # What the algorithm runs on when a job names no affinity; None is the graph itself.
+    default_affinity: ClassVar[AffinitySpec | None] = None
+    # Whether multiplying all affinities by a constant leaves the result as it was.
+    scale_free: ClassVar[bool] = True
+    # Whether it takes a directed graph as (C + Cᵀ)/2 before the affinity is computed.
+    symmetrises_first: ClassVar[bool] = False
+
+    name: str
+
+    @abstractmethod
+    def cost(self, shape: Shape) -> Cost:
+        """The estimate for a network of this shape, which decides on refusal and on the lane."""
+
+
+class Louvain(AlgorithmSpec):
+    """Maximises modularity by moving nodes and merging communities. The fastest method."""
+
+    name: Literal["louvain"] = "louvain"
+    resolution: Resolution = 1.0
+    """Higher values give more communities."""
+
+    def cost(self, shape: Shape) -> Cost:
+        return Cost(3e-7 * shape.edges + 1e-7 * shape.nodes, 40 * shape.edges + 100 * shape.nodes)
+
+
+class Leiden(AlgorithmSpec):
+    """Louvain with a refinement phase, repeated while it gains. Reaches a higher modularity."""
+
+    name: Literal["leiden"] = "leiden"
+    resolution: Resolution = 1.0
+    """Higher values give more communities."""
+    max_community_size: Count | None = None
+    """Split any larger community again."""
+
+    def cost(self, shape: Shape) -> Cost:
+        return Cost(8e-7 * shape.edges + 2e-7 * shape.nodes, 60 * shape.edges + 150 * shape.nodes)
+
+
+class DendrogramSpec(AlgorithmSpec):
+    n_communities: Count | None = None
+    """Cut the dendrogram at exactly this many communities, in place of its best level."""
+
+
+class GreedyModularity(DendrogramSpec):
+    """Merges the pair of communities that gains most modularity (Clauset, Newman and Moore)."""
+
+    name: Literal["greedy_modularity"] = "greedy_modularity"
+
+    def cost(self, shape: Shape) -> Cost:
+        seconds = 1e-8 * shape.edges * (shape.nodes**0.5 + log2(shape.edges + 2))
+        return Cost(seconds, 150 * shape.edges + 200 * shape.nodes)
+
+
+class GirvanNewman(DendrogramSpec):
+    """Removes the edges that carry the most shortest paths. For small graphs."""
+
+    name: Literal["girvan_newman"] = "girvan_newman"
+
+    def cost(self, shape: Shape) -> Cost:
+        linked = min(shape.nodes, 2 * shape.edges)
+        return Cost(5e-10 * shape.edges**2 * linked, 100 * shape.edges + 200 * shape.nodes)
+
+
+class Borgia(DendrogramSpec):
+    """Lets nodes attract each other by affinity until they merge (Fumanal-Idocin et al.)."""
+
+    default_affinity = AffinitySpec(weights={"best_friend": 0.7, "best_common_friend_max": 0.3})
+    scale_free = False
+    symmetrises_first = True
+
+    name: Literal["borgia"] = "borgia"
+    penalty: float = Field(3.0, ge=0, le=8)
+    """How much a group's mass slows it down. Higher values give groups of more even size."""
+    step: float = Field(0.1, ge=0.001, le=1)
+    """How far the fastest particle moves in one step."""
+    cut: Literal["description_length", "modularity", "lifetime"] = "description_length"
+    """The rule that picks the dendrogram's level."""
+
+    def cost(self, shape: Shape) -> Cost:
+        seconds = 5e-9 * shape.edges * shape.nodes / self.step
+        return Cost(seconds, 200 * shape.edges + 200 * shape.nodes)
+
+
+class Confidence(AlgorithmSpec):
+    """Each node follows its most confident neighbour, by neutrality centrality (Kosch)."""
+
+    name: Literal["confidence"] = "confidence"
+    moment: Moment = 2.0
+    """The moment of the hop counts that neutrality takes; 2 is their standard deviation."""
+    merge_same_level: Fraction = 0.0
+    """The probability that a node follows a neighbour who is exactly as confident."""
+    lonely_join_neighbours: Fraction = 0.0
+    """The probability that a node with nobody to follow joins a neighbour all the same."""
+    extremists_population: int = Field(0, ge=0, le=2**31 - 1)
+    """How many of the most confident nodes are kept apart from the mainstream."""
+    influence: Literal["individual", "collective"] = "individual"
+    """Follow the most confident neighbour, or the community whose neighbours sum highest."""
+    confidence: dict[str, float] | str | None = None
+    """A value for each node in place of neutrality, or the node attribute that holds it."""
+
+    def cost(self, shape: Shape) -> Cost:
+        searches = shape.nodes if self.confidence is None else 100
+        return Cost(5e-10 * searches * (shape.edges + shape.nodes), 500 * shape.nodes)
+
+
+AnyAlgorithm = Louvain | Leiden | GreedyModularity | GirvanNewman | Borgia | Confidence
+
+ALGORITHMS: dict[str, type[AlgorithmSpec]] = {row().name: row for row in get_args(AnyAlgorithm)}
+DEFAULT_ALGORITHM: AnyAlgorithm = Leiden()
+
+
+def _expand_short_form(value: Any) -> Any:
+    return {"name": value} if isinstance(value, str) else value
+
+
+_Named = Annotated[AnyAlgorithm, Field(discriminator="name")]
+_NAMES: Any = Literal[tuple(ALGORITHMS)]
+Algorithm = Annotated[
+    _Named, BeforeValidator(_expand_short_form, json_schema_input_type=_Named | _NAMES)
+]
