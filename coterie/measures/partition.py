@@ -63,7 +63,8 @@ def conductances(totals: Totals) -> Floats:
         rest[largest] = np.delete(volumes, largest).sum()
     smaller = np.minimum(volumes, rest)
     ratios: Floats = np.full(len(volumes), np.nan)
-    return np.divide(totals.cut, smaller, out=ratios, where=smaller > 0)
+    np.divide(totals.cut, smaller, out=ratios, where=smaller > 0)
+    return ratios
 
 
 def description_length(totals: Totals) -> float | None:
