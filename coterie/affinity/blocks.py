@@ -1,0 +1,162 @@
+"""Cuts an affinity network into blocks of rows, so that only a few blocks' pairs exist at a time."""
+
+import threading
+from collections.abc import Collection
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from coterie.affinity import machiavelli, node_set
+from coterie.affinity.table import (
+    LOOKUP_COST,
+    Friends,
+    Sums,
+    Table,
+    fill_by_walking,
+    fill_given_pairs,
+)
+from coterie.arrays import Floats, Indices, Integers
+from coterie.graph.model import Network
+from coterie.kernels.jit import kernel
+from coterie.kernels.sparse import transpose
+
+# The steps of work in one block: few enough that its table stays in the processor's cache.
+_BLOCK_STEPS = 2**17
+
+
+def friends_of(links: Network, functions: Collection[str]) -> Friends:
+    """What these functions need to know of C. The parts that they never read are left empty."""
+    needs_followers = set(functions) - {"best_friend", "machiavelli"}
+    followers = transpose(links if needs_followers else _NO_LINKS)
+    influence = machiavelli.influence_of(links) if "machiavelli" in functions else np.empty(0)
+    return Friends(links, followers, *_sum_and_max(links), influence)
+
+
+class Blocks:
+    """The tables of some functions. A subclass says which pairs they hold."""
+
+    # For each row, upper bounds on its pairs and on the steps that it takes to tabulate them.
+    widths: Integers
+    steps: Integers
+
+    def __init__(self, friends: Friends, functions: Collection[str], top_k: int | None) -> None:
+        self.friends = friends
+        self.n_nodes = friends.links.n_nodes
+        self._two_step = "social_networking" in functions
+        self._common = any(name.startswith("best_common_friend") for name in functions)
+        # Ties among so many pairs are settled faster by counting all common friends at once.
+        self._counted = bool(top_k) and (self._common or self._two_step)
+        self._common |= self._counted
+        self._thread = threading.local()
+
+    @cached_property
+    def ranges(self) -> list[range]:
+        """The rows of each block."""
+        filled = np.cumsum(self.steps + 1) // _BLOCK_STEPS
+        cuts = np.flatnonzero(filled[1:] != filled[:-1]) + 1
+        return [range(*ends) for ends in pairwise([0, *cuts.tolist(), self.n_nodes])]
+
+    def table(self, rows: range) -> Table:
+        raise NotImplementedError
+
+    def _sums(self, size: int, allocate=np.empty) -> Sums:
+        return Sums(
+            allocate(size * self._common, np.float64),
+            allocate(size * self._counted, np.uint32),
+            allocate(size * self._two_step, np.float64),
+        )
+
+
+class GivenPairs(Blocks):
+    """The pairs at which another network has entries."""
+
+    def __init__(
+        self, friends: Friends, functions: Collection[str], top_k: int | None, pairs: Network
+    ) -> None:
+        super().__init__(friends, functions, top_k)
+        self._pairs = pairs
+        self.steps = self.widths = _degrees(pairs)
+        if self._common or self._two_step:
+            lengths = np.maximum(_degrees(friends.links), _degrees(friends.followers))
+            longest = LOOKUP_COST * _degrees(friends.links) * self.widths
+            # A step here is a mere read, several times cheaper than a step of a walk.
+            self.steps = self.widths + np.minimum(_sum_over_row(pairs, lengths), longest) // 8
+
+    def table(self, rows: range) -> Table:
+        indptr = self._pairs.indptr[rows.start : rows.stop + 1]
+        columns = self._pairs.indices[indptr[0] : indptr[-1]]
+        table = Table(rows.start, indptr - indptr[0], columns, self._sums(len(columns)))
+        if self._common or self._two_step:
+            if not hasattr(self._thread, "ties"):
+                self._thread.ties = np.zeros(self.n_nodes)
+            fill_given_pairs(table, self.friends, self._thread.ties)
+        return table
+
+
+class AllPairs(Blocks):
+    """Every pair that can have an entry, whatever the weights of the functions."""
+
+    def __init__(
+        self, friends: Friends, functions: Collection[str], top_k: int | None, seed: int
+    ) -> None:
+        super().__init__(friends, functions, top_k)
+        links, self._seed = friends.links, seed
+        # Machiavelli's pairs outside its own k largest cannot be among the k largest of a mix.
+        self._nearest = min(top_k or self.n_nodes, self.n_nodes) * ("machiavelli" in functions)
+        if 0 < 2 * self._nearest < self.n_nodes:
+            self._ranking = machiavelli.ranking_of(links, friends.influence)
+        self.steps = _degrees(links) + 2 * self._nearest
+        if self._common:
+            self.steps += _sum_over_row(links, _degrees(friends.followers))
+        if self._two_step:
+            self.steps += _sum_over_row(links, _degrees(links))
+        self.widths = np.minimum(self.steps, self.n_nodes)
+
+    def table(self, rows: range) -> Table:
+        own = self._thread
+        if not hasattr(own, "row"):
+            own.row = self._sums(self.n_nodes, np.zeros)
+            own.reached = node_set.empty_set(self.n_nodes)
+            own.tally = machiavelli.Tally(*np.zeros((3, self.n_nodes), np.uint32))
+        size = int(self.widths[rows.start : rows.stop].sum())
+        indptr = np.zeros(len(rows) + 1, np.uint32)
+        table = Table(rows.start, indptr, np.empty(size, np.uint32), self._sums(size))
+        fill_by_walking(table, self.friends, self._machiavellis_pairs(rows), own.row, own.reached)
+        return table
+
+    def _machiavellis_pairs(self, rows: range) -> Indices:
+        if 2 * self._nearest >= self.n_nodes:
+            return np.tile(np.arange(self.n_nodes, dtype=np.uint32), (len(rows), 1))
+        nearest = np.empty((len(rows), 2 * self._nearest), np.uint32)
+        if self._nearest:
+            machiavelli.list_nearest(
+                nearest, rows.start, self._nearest, self._ranking, self._seed, self._thread.tally
+            )
+        return nearest
+
+
+_NO_LINKS = Network(np.zeros(1, np.uint32), np.empty(0, np.uint32), np.empty(0))
+
+
+def _degrees(network: Network) -> Integers:
+    return np.diff(network.indptr).astype(np.int64)
+
+
+@kernel
+def _sum_and_max(network: Network) -> tuple[Floats, Floats]:
+    sums, maxima = np.zeros(len(network.indptr) - 1), np.zeros(len(network.indptr) - 1)
+    for row in range(len(sums)):
+        for weight in network.weights[network.indptr[row] : network.indptr[row + 1]]:
+            sums[row] += weight
+            maxima[row] = max(maxima[row], weight)
+    return sums, maxima
+
+
+@kernel
+def _sum_over_row(network: Network, by_column: Integers) -> Integers:
+    sums = np.zeros(len(network.indptr) - 1, np.int64)
+    for row in range(len(sums)):
+        for column in network.indices[network.indptr[row] : network.indptr[row + 1]]:
+            sums[row] += by_column[column]
+    return sums

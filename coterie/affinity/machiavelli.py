@@ -1,0 +1,210 @@
+"""Machiavelli's affinity, min(I(x), I(y)) / max(I(x), I(y)), without visiting all pairs.
+
+With the nodes ranked by I, a node's largest entries are the ranks on either side of its own.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.affinity.rows import bisect, kth_largest, precedence, span
+from coterie.arrays import Floats, Indices, Integers
+from coterie.graph.model import Network
+from coterie.kernels.hashing import scramble
+from coterie.kernels.jit import kernel
+from coterie.kernels.sparse import transpose
+
+# A friend with more followers than this in one tied group is a hub, whose followers are sampled.
+_HUB_FOLLOWERS = 128
+
+
+class Ranking(NamedTuple):
+    """The nodes that have friends, by ascending I. Nodes of equal I form a group."""
+
+    nodes: Indices
+    # Each group's I, and the rank at which it starts.
+    levels: Indices
+    starts: Indices
+    # Each node's group.
+    group: Indices
+    links: Network
+    # Each node's followers, as ascending ranks.
+    followers: Network
+
+
+class Tally(NamedTuple):
+    """Room for one draw among tied nodes. `common` and `is_hub` are all zero between draws."""
+
+    # The ranks met so far, and by rank the number of their common friends.
+    met: Indices
+    common: Indices
+    is_hub: Indices
+
+
+def influence_of(links: Network) -> Floats:
+    """I. An undirected edge counts twice, in and out, which changes no ratio."""
+    degrees = np.diff(links.indptr) + np.bincount(links.indices, minlength=links.n_nodes)
+    return np.bincount(links.rows(), degrees[links.indices], links.n_nodes).astype(np.float64)
+
+
+def total(influence: Floats) -> float:
+    """The sum of the affinity over all ordered pairs."""
+    ascending = np.sort(influence[influence > 0])
+    return 2 * float((np.cumsum(ascending)[:-1] / ascending[1:]).sum())
+
+
+def ranking_of(links: Network, influence: Floats) -> Ranking:
+    nodes = np.argsort(influence, kind="stable")
+    levels, group, sizes = np.unique(influence, return_inverse=True, return_counts=True)
+    degrees = np.diff(links.indptr)[nodes].astype(np.int64)
+    indptr = np.append(0, degrees.cumsum())
+    entries = np.repeat(links.indptr[nodes] - indptr[:-1], degrees) + np.arange(indptr[-1])
+    by_rank = Network(indptr.astype(np.uint32), links.indices[entries], links.weights[entries])
+    columns = (nodes, levels, np.append(0, sizes.cumsum()), group)
+    nodes, levels, starts, group = (column.astype(np.uint32) for column in columns)
+    return Ranking(nodes, levels, starts, group, links, transpose(by_rank))
+
+
+@kernel
+def list_nearest(
+    nearest: Indices, first: int, k: int, ranking: Ranking, seed: int, tally: Tally
+) -> None:
+    """List in each row the k nodes of highest affinity for node `first + row`, and pad with itself.
+
+    Groups are taken whole, nearest first, until one is too large and a draw decides. When the
+    groups above and below are equally near, each has its own draw: so a row has room for 2k.
+    """
+    levels, starts = ranking.levels, ranking.starts
+    for place in range(len(nearest)):
+        x, row = first + place, nearest[place]
+        row[:] = x
+        below = above = np.int64(ranking.group[x])
+        own = np.int64(levels[below])
+        if own == 0:
+            continue
+        size = _take_group(row, x, below, k, ranking, seed, tally)
+        while size < k:
+            lower = np.int64(levels[below - 1]) if below else 0
+            higher = np.int64(levels[above + 1]) if above + 2 < len(starts) else 0
+            if not (lower or higher):
+                break
+            wanted = k - size
+            if lower and (not higher or lower * higher >= own * own):
+                below -= 1
+                size += _take_group(row[size:], x, below, wanted, ranking, seed, tally)
+            if higher and lower * higher <= own * own:
+                above += 1
+                size += _take_group(row[size:], x, above, wanted, ranking, seed, tally)
+
+
+@kernel
+def _take_group(
+    row: Indices, x: int, group: int, wanted: int, ranking: Ranking, seed: int, tally: Tally
+) -> int:
+    """List up to `wanted` members other than x, those with most common friends first."""
+    start, end = span(ranking.starts, group)
+    size = 0
+    if end - start - (ranking.group[x] == group) <= wanted:
+        for y in ranking.nodes[start:end]:
+            if y != x:
+                row[size] = y
+                size += 1
+        return size
+    met = tally.met[: _meet_best(x, group, wanted, ranking, seed, tally)]
+    keys = np.empty(len(met))
+    for place, rank in enumerate(met):
+        common = np.int64(tally.common[rank]) - 1
+        keys[place] = precedence(common, seed, x, np.int64(ranking.nodes[rank]))
+        tally.common[rank] = 0
+    last = kth_largest(keys, wanted, np.empty(wanted))
+    for place, rank in enumerate(met):
+        if keys[place] >= last and size < wanted:
+            row[size] = ranking.nodes[rank]
+            size += 1
+    return size
+
+
+@kernel
+def _meet_best(x: int, group: int, wanted: int, ranking: Ranking, seed: int, tally: Tally) -> int:
+    """Meet members of a group until `wanted` of them have common friends that no other can beat.
+
+    Returns how many were met; `tally.common` holds one more than each one's common friends.
+    Whoever is not yet met can share only the hubs that are not yet searched, so the search ends
+    early (the prefix filter of set-similarity joins): a star's leaf costs O(k), not O(n).
+    """
+    links, followers = ranking.links, ranking.followers
+    lowest, highest = span(ranking.starts, group)
+    first_link, last_link = span(links.indptr, x)
+    own = links.indices[first_link:last_link]
+    hubs, n_hubs, n_met = np.empty((len(own), 2), np.int64), 0, 0
+    for friend in own:
+        start, end = span(followers.indptr, np.int64(friend))
+        start = bisect(followers.indices, start, end, lowest)
+        end = bisect(followers.indices, start, end, highest)
+        if end - start > _HUB_FOLLOWERS:
+            hubs[n_hubs, 0], hubs[n_hubs, 1], tally.is_hub[friend] = start, end - start, 1
+            n_hubs += 1
+            continue
+        for rank in followers.indices[start:end]:
+            if ranking.nodes[rank] != x:
+                if not tally.common[rank]:
+                    tally.met[n_met], tally.common[rank] = rank, 1
+                    n_met += 1
+                tally.common[rank] += 1
+    for rank in tally.met[: n_met if n_hubs else 0]:
+        tally.common[rank] += _count_hubs(links, np.int64(ranking.nodes[rank]), tally.is_hub)
+
+    # The hubs with fewest followers come first, and the whole group comes last.
+    for left in range(n_hubs, -1, -1):
+        start, size = _pop_smallest(hubs, left) if left else (lowest, highest - lowest)
+        missing = wanted
+        for rank in tally.met[:n_met]:
+            missing -= tally.common[rank] > left
+        place, stride = _random_cycle(size, seed, (x << 32) + start)
+        for _ in range(size):
+            if missing <= 0:
+                break
+            place = (place + stride) % size
+            rank = followers.indices[start + place] if left else np.uint32(start + place)
+            y = np.int64(ranking.nodes[rank])
+            if y != x and not tally.common[rank]:
+                common = _count_hubs(links, y, tally.is_hub) if left else 0
+                tally.met[n_met], tally.common[rank] = rank, common + 1
+                n_met += 1
+                missing -= common >= left
+        if missing <= 0:
+            break
+    for friend in own:
+        tally.is_hub[friend] = 0
+    return n_met
+
+
+@kernel
+def _count_hubs(links: Network, y: int, is_hub: Indices) -> int:
+    count = 0
+    for entry in range(links.indptr[y], links.indptr[y + 1]):
+        count += is_hub[links.indices[entry]]
+    return count
+
+
+@kernel
+def _pop_smallest(hubs: Integers, count: int) -> tuple[int, int]:
+    """Remove the (start, size) of smallest size from the first `count` rows, and return it."""
+    best = 0
+    for hub in range(count):
+        if hubs[hub, 1] < hubs[best, 1]:
+            best = hub
+    start, size = hubs[best, 0], hubs[best, 1]
+    hubs[best, 0], hubs[best, 1] = hubs[count - 1, 0], hubs[count - 1, 1]
+    return start, size
+
+
+@kernel
+def _random_cycle(size: int, seed: int, key: int) -> tuple[int, int]:
+    """A start and a stride that visit each of `size` places once."""
+    bits = np.int64(scramble(seed + 1, key) >> np.uint64(1))
+    stride = (bits >> 32) % size
+    while math.gcd(stride, size) != 1:
+        stride += 1
+    return bits % size, stride

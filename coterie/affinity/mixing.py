@@ -1,0 +1,124 @@
+"""Turns a table into rows of the affinity network: the weighted sum, `min_value` and `top_k`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.affinity.rows import count_common_friends, kth_largest, precedence, span
+from coterie.affinity.table import Friends, Table
+from coterie.arrays import Floats
+from coterie.graph.model import Network
+from coterie.kernels.jit import inline, kernel
+
+# Values that are this close, relative to their size, differ only by rounding.
+TIED = 1e-11
+_SMALLEST = float(np.finfo(np.float64).tiny)
+
+
+class Recipe(NamedTuple):
+    best_friend: float = 0.0
+    best_common_friend: float = 0.0
+    best_common_friend_max: float = 0.0
+    machiavelli: float = 0.0
+    social_networking: float = 0.0
+    min_value: float = 0.0
+    top_k: int = 2**32
+    seed: int = 0
+
+
+@kernel
+def mix(table: Table, friends: Friends, recipe: Recipe) -> Network:
+    """The table's rows of F, numbered from 0. A row of m pairs costs O(m), or O(m log k) at worst."""
+    indptr = np.zeros_like(table.indptr)
+    indices = np.empty(table.indptr[-1], np.uint32)
+    values = np.empty(len(indices))
+    lowest = max(recipe.min_value * (1 - TIED), _SMALLEST)
+    size = 0
+    for place in range(len(indptr) - 1):
+        x = table.first + place
+        start, end = span(table.indptr, place)
+        # The row is summed just past the finished ones, then closed up in place.
+        row = values[size : size + end - start]
+        _sum_functions(row, table, place, friends, recipe)
+        if len(row) > recipe.top_k:
+            _keep_largest(row, table, place, friends.links, recipe)
+        columns = table.columns[start:end]
+        for pair in range(len(row)):
+            value, y = row[pair], columns[pair]
+            indices[np.uint64(size)], values[np.uint64(size)] = y, min(value, 1.0)
+            size += (value >= lowest) & (y != x)
+        indptr[place + 1] = size
+    return Network(indptr, indices[:size], values[:size])
+
+
+@inline
+def _sum_functions(row: Floats, table: Table, place: int, friends: Friends, recipe: Recipe) -> None:
+    x = table.first + place
+    start, end = span(table.indptr, place)
+    first_link, last_link = span(friends.links.indptr, x)
+    columns, sums = table.columns[start:end], table.sums
+    row[:] = 0.0
+    if first_link == last_link:
+        return
+    strength, strongest = friends.strength[x], friends.strongest[x]
+    _add_share(row, recipe.best_common_friend, sums.best_common[start:end], strength)
+    _add_share(row, recipe.best_common_friend_max, sums.best_common[start:end], strongest)
+    degree = float(last_link - first_link)
+    _add_share(row, recipe.social_networking, sums.two_step[start:end], degree)
+    if recipe.machiavelli:
+        own = friends.influence[x]
+        for pair in range(len(row)):
+            other = friends.influence[columns[pair]]
+            row[pair] += recipe.machiavelli * (min(own, other) / max(own, other))
+    if recipe.best_friend:
+        pair = 0
+        for entry in range(first_link, last_link):
+            friend = friends.links.indices[entry]
+            while pair < len(row) and columns[pair] < friend:
+                pair += 1
+            if pair < len(row) and columns[pair] == friend:
+                row[pair] += recipe.best_friend * (friends.links.weights[entry] / strength)
+
+
+@kernel
+def _add_share(row: Floats, weight: float, parts: Floats, whole: float) -> None:
+    if weight:
+        for pair in range(len(row)):
+            row[pair] += weight * (parts[pair] / whole)
+
+
+@kernel
+def _keep_largest(row: Floats, table: Table, place: int, links: Network, recipe: Recipe) -> None:
+    """Set all but the row's k largest values to 0. `precedence` decides among the tied."""
+    x = table.first + place
+    start, end = span(table.indptr, place)
+    columns, n_common = table.columns[start:end], table.sums.n_common[start:end]
+    for pair in range(len(row)):
+        if columns[pair] == x:
+            row[pair] = 0.0
+    heap = np.empty(recipe.top_k)
+    last = kth_largest(row, recipe.top_k, heap)
+    if last == 0:
+        return
+    tied, n_tied, room = np.empty(len(row), np.uint32), 0, recipe.top_k
+    for pair in range(len(row)):
+        above, below = row[pair] > last * (1 + TIED), row[pair] < last * (1 - TIED)
+        tied[n_tied] = pair
+        n_tied += not (above | below)
+        room -= above
+        row[pair] *= not below
+    if n_tied == room:
+        return
+    keys = np.empty(n_tied)
+    for rank in range(n_tied):
+        y = np.int64(columns[tied[rank]])
+        count = n_common[tied[rank]] if len(n_common) else count_common_friends(links, x, y)
+        keys[rank] = precedence(count, recipe.seed, x, y)
+    last_key = kth_largest(keys, room, heap)
+    for key in keys:
+        room -= key > last_key
+    for rank in range(n_tied):
+        if keys[rank] == last_key and room:
+            room -= 1
+        elif keys[rank] <= last_key:
+            row[tied[rank]] = 0.0

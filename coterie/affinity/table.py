@@ -1,0 +1,159 @@
+"""Tabulates what the affinities need to know about pairs that are two steps apart.
+
+A table does not depend on the functions' weights, so one table serves every mix of them.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.affinity import node_set
+from coterie.affinity.node_set import NodeSet
+from coterie.affinity.rows import bisect, span
+from coterie.arrays import Floats, Indices
+from coterie.graph.model import Network
+from coterie.kernels.jit import inline, kernel
+
+# Looking a node up in a sorted list costs about as much as reading this many of its entries.
+LOOKUP_COST = 16
+
+
+class Friends(NamedTuple):
+    """A graph, as the affinity functions see it."""
+
+    links: Network
+    # Cᵀ: who counts each node as a friend.
+    followers: Network
+    # For each node: s(x), its strongest tie, and Machiavelli's I(x).
+    strength: Floats
+    strongest: Floats
+    influence: Floats
+
+
+class Sums(NamedTuple):
+    """Three figures for pairs (x, y). One that no function needs is an empty array."""
+
+    # max_a min(C(x,a), C(y,a))
+    best_common: Floats
+    # The number of common friends, which breaks ties.
+    n_common: Indices
+    # The sum of best_friend(a, y) over x's friends a.
+    two_step: Floats
+
+
+class Table(NamedTuple):
+    """The rows from `first` on, in CSR form with ascending columns. It may hold pairs (x, x)."""
+
+    first: int
+    indptr: Indices
+    columns: Indices
+    sums: Sums
+
+
+@kernel
+def fill_by_walking(
+    table: Table, friends: Friends, extra: Indices, row: Sums, reached: NodeSet
+) -> None:
+    """Fill in all pairs within two steps, and those that `extra` lists for each row.
+
+    Gustavson's sparse matrix product: the walks from x are gathered in `row`, which is indexed
+    by node and is all zero between rows. It costs O(1) for each walk.
+    """
+    links, sums = friends.links, table.sums
+    start = 0
+    for place in range(len(table.indptr) - 1):
+        x = table.first + place
+        for y in extra[place]:
+            node_set.add(reached, y)
+        for entry in range(links.indptr[x], links.indptr[x + 1]):
+            friend = links.indices[entry]
+            node_set.add(reached, friend)
+            if len(row.best_common):
+                _walk_to_followers(friends.followers, friend, links.weights[entry], row, reached)
+            if len(row.two_step):
+                _walk_to_friends(links, friend, friends.strength[friend], row, reached)
+        end = start + node_set.drain(reached, table.columns[start:])
+        _move(row.best_common, table.columns, sums.best_common, start, end)
+        _move(row.n_common, table.columns, sums.n_common, start, end)
+        _move(row.two_step, table.columns, sums.two_step, start, end)
+        table.indptr[place + 1] = start = end
+
+
+@inline
+def _walk_to_followers(
+    followers: Network, friend: int, tie: float, row: Sums, reached: NodeSet
+) -> None:
+    for entry in range(followers.indptr[friend], followers.indptr[friend + 1]):
+        y = followers.indices[entry]
+        row.best_common[y] = max(row.best_common[y], min(tie, followers.weights[entry]))
+        if len(row.n_common):
+            row.n_common[y] += 1
+        node_set.add(reached, y)
+
+
+@inline
+def _walk_to_friends(
+    links: Network, friend: int, strength: float, row: Sums, reached: NodeSet
+) -> None:
+    for entry in range(links.indptr[friend], links.indptr[friend + 1]):
+        y = links.indices[entry]
+        row.two_step[y] += links.weights[entry] / strength
+        node_set.add(reached, y)
+
+
+@kernel
+def _move(
+    by_node: Floats | Indices, columns: Indices, by_entry: Floats | Indices, start: int, end: int
+) -> None:
+    if len(by_node):
+        for entry in range(np.uint64(start), np.uint64(end)):
+            by_entry[entry] = by_node[columns[entry]]
+            by_node[columns[entry]] = 0
+
+
+@kernel
+def fill_given_pairs(table: Table, friends: Friends, ties: Floats) -> None:
+    """Fill in the sums of the pairs that the table already lists.
+
+    Each pair intersects two lists of nodes, at about the price of the shorter. `ties` holds
+    C(x, ·) by node while row x is filled, and is all zero between rows.
+    """
+    links, followers, sums = friends.links, friends.followers, table.sums
+    found = np.empty(len(ties) + 1, np.uint32)
+    for place in range(len(table.indptr) - 1):
+        start, end = span(links.indptr, table.first + place)
+        own = links.indices[start:end]
+        for entry in range(start, end):
+            ties[links.indices[entry]] = links.weights[entry]
+        for pair in range(table.indptr[place], table.indptr[place + 1]):
+            y = np.int64(table.columns[pair])
+            if len(sums.best_common):
+                count, best = _intersect(links, y, own, ties, found), 0.0
+                for entry in found[:count]:
+                    best = max(best, min(ties[links.indices[entry]], links.weights[entry]))
+                sums.best_common[pair] = best
+                if len(sums.n_common):
+                    sums.n_common[pair] = count
+            if len(sums.two_step):
+                total = 0.0
+                for entry in found[: _intersect(followers, y, own, ties, found)]:
+                    total += followers.weights[entry] / friends.strength[followers.indices[entry]]
+                sums.two_step[pair] = total
+        for friend in own:
+            ties[friend] = 0
+
+
+@kernel
+def _intersect(network: Network, y: int, own: Indices, ties: Floats, found: Indices) -> int:
+    """List the entries of row y whose columns are among `own`, and return their number."""
+    start, end = span(network.indptr, y)
+    count = 0
+    if end - start <= LOOKUP_COST * len(own):
+        for entry in range(np.uint64(start), np.uint64(end)):
+            found[np.uint64(count)] = entry
+            count += ties[network.indices[entry]] > 0
+    else:
+        for friend in own:
+            found[count] = start = bisect(network.indices, start, end, np.int64(friend))
+            count += start < end and network.indices[start] == friend
+    return count
