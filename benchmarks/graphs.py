@@ -4,14 +4,20 @@ import os
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 
 from coterie.graph.build import canonical_edges
 from coterie.graph.model import Graph, Network
 
 DATA = Path(__file__).parent / ".data"
 FOLDER = Path(os.environ.get("COTERIE_GRAPHS", Path(__file__).parents[2] / "shared" / "graphs"))
+# Needs no folder, and is small enough to warm up the slowest method.
+TINY = "ring+w"
 _SCALES = {"k": 10**3, "m": 10**6}
+
+
+def available(name: str) -> bool:
+    plain = name.removesuffix("+w")
+    return plain.startswith("lfr-") or bool(_files(plain))
 
 
 def load(name: str) -> Graph:
@@ -23,8 +29,7 @@ def load(name: str) -> Graph:
     path = DATA / f"{plain}.npz"
     if not path.exists():
         DATA.mkdir(exist_ok=True)
-        edges = _lfr_of_size(plain) if plain.startswith("lfr-") else _read(plain)
-        np.savez(path, *edges)
+        np.savez(path, *_build(plain))
     edges = Network(*np.load(path).values())
     if plain != name:
         weights = np.random.default_rng(0).lognormal(size=len(edges.weights)).round(3) + 0.001
@@ -51,13 +56,24 @@ def lfr(nodes: int, mixing: float, seed: int = 0) -> tuple[Network, np.ndarray]:
     return canonical_edges(nodes, sources, targets, np.ones(len(ends)), False)[0], groups
 
 
-def _lfr_of_size(name: str) -> Network:
-    edges = int(name[4:-1]) * _SCALES[name[-1]]
-    return lfr(edges // 10, mixing=0.3)[0]
+def _build(name: str) -> Network:
+    if name == "ring":
+        ends = np.array([(node, (node + step) % 24) for node in range(24) for step in (1, 2)])
+        return canonical_edges(24, *ends.astype(np.uint32).T, np.ones(len(ends)), False)[0]
+    if name.startswith("lfr-"):
+        edges = int(name[4:-1]) * _SCALES[name[-1]]
+        return lfr(edges // 10, mixing=0.3)[0]
+    return _read(_files(name)[0])
 
 
-def _read(name: str) -> Network:
-    table = pl.read_csv(next(FOLDER.glob(f"*/{name}.edges.csv*")), infer_schema_length=None)
+def _files(name: str) -> list[Path]:
+    return sorted(FOLDER.glob(f"*/{name}.edges.csv*"))
+
+
+def _read(path: Path) -> Network:
+    import polars as pl  # here, so that it adds nothing to a contestant's memory
+
+    table = pl.read_csv(path, infer_schema_length=None)
     ids, ends = np.unique(table.select("source", "target").to_numpy(), return_inverse=True)
     sources, targets = ends.astype(np.uint32).T
     weights = table["weight"].to_numpy() if "weight" in table.columns else np.ones(len(table))
