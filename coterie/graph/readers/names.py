@@ -1,0 +1,73 @@
+"""What the names of columns and fields mean."""
+
+import re
+from collections.abc import Collection
+
+from coterie.errors import InvalidInputError
+
+# Each pair names a source and a target, the surest first.
+ENDS = (
+    ("source", "target"),
+    ("from", "to"),
+    ("src", "dst"),
+    ("src", "dest"),
+    ("src", "tgt"),
+    ("src", "trg"),
+    ("source", "destination"),
+    ("origin", "destination"),
+    ("origin", "dest"),
+    ("sender", "receiver"),
+    ("sender", "recipient"),
+    ("start", "end"),
+    ("ego", "alter"),
+    ("follower", "followee"),
+    ("follower", "followed"),
+    ("citing", "cited"),
+)
+WEIGHTS = ("weight", "weights", "edgeweight", "value")
+
+_MOST_LISTED = 20
+
+
+def plain(name: str) -> str:
+    """A name without case and punctuation."""
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def find_ends(names: Collection[str]) -> tuple[str, str] | None:
+    """The names that mean source and target, as do `Source`, `from_id` and `FromNodeId`."""
+    stems: dict[str, str] = {}
+    # The shortest comes first, so that `source` wins over `source_id`.
+    for name in sorted(names, key=lambda name: (len(name), name)):
+        stems.setdefault(re.sub(r"(node|user|vertex|n)?(id|name)$|node$", "", plain(name)), name)
+    return next(((stems[a], stems[b]) for a, b in ENDS if a in stems and b in stems), None)
+
+
+def find_weights(names: Collection[str]) -> list[str]:
+    """The names that mean a weight, the surest first."""
+    found = [(WEIGHTS.index(plain(name)), name) for name in names if plain(name) in WEIGHTS]
+    return [name for _, name in sorted(found)]
+
+
+def matching(wanted: str, names: Collection[str]) -> list[str]:
+    """The name itself if it is there, and otherwise those that differ from it only in case."""
+    if wanted in names:
+        return [wanted]
+    return sorted(name for name in names if name.casefold() == wanted.casefold())
+
+
+def unknown_name(option: str, wanted: str, names: Collection[str]) -> InvalidInputError:
+    return InvalidInputError(
+        f"{option}: the edges have nothing named {wanted!r}. Name one of {listed(names)}."
+    )
+
+
+def listed(names: Collection[str]) -> str:
+    shown = ", ".join(map(brief, list(names)[:_MOST_LISTED]))
+    return shown + (", …" if len(names) > _MOST_LISTED else "")
+
+
+def brief(value: object) -> str:
+    """A user's value, short enough for an error message."""
+    text = repr(value[:100] if isinstance(value, str | list | tuple) else value)
+    return text if len(text) <= 60 else text[:59] + "…"
