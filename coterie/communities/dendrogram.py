@@ -126,7 +126,7 @@ def _root(tree: Dendrogram, node: int, level: int) -> int:
 
 
 @kernel
-def meeting(tree: Dendrogram, first: int, second: int) -> int:
+def _meeting(tree: Dendrogram, first: int, second: int) -> int:
     """The merge that brings two different nodes together, or the number of merges. O(log n)."""
     merge = -1
     while first != second and merge < len(tree.sizes):
@@ -159,7 +159,7 @@ def _weights_joined(tree: Dendrogram, network: Network) -> Floats:
     for node in range(len(indptr) - 1):
         for entry in range(indptr[node], indptr[node + 1]):
             if indices[entry] > node:
-                joined[meeting(tree, node, np.int64(indices[entry]))] += weights[entry]
+                joined[_meeting(tree, node, indices[entry])] += weights[entry]
     mean = weights.sum() / len(weights) if len(weights) else 1.0
     return joined[:-1] / mean
 
