@@ -9,6 +9,9 @@ from coterie.arrays import Floats, Indices, Integers
 from coterie.graph.model import Network
 from coterie.kernels.jit import kernel
 
+# One partition's figure, or that of each of several.
+_Numbers = Floats | Integers | float
+
 
 class Totals(NamedTuple):
     """For each community, the sums from which every measure follows."""
@@ -69,33 +72,44 @@ def conductances(totals: Totals) -> Floats:
 
 def description_length(totals: Totals) -> float | None:
     """Nats to describe the network under a degree-corrected planted partition. Lower is better."""
-    linked = totals.sizes > 0
-    sizes, inner, volumes = totals.sizes[linked], totals.inner[linked], totals.volumes[linked]
-    nodes, count = sizes.sum(), len(sizes)
-    if not count:
+    linked = Totals(*(column[totals.sizes > 0] for column in totals))
+    if not len(linked.sizes):
         return None
-    inside, between = inner.sum(), totals.cut.sum() / 2
-    communities = (
+    overall = nats_overall(
+        linked.sizes.sum(), len(linked.sizes), linked.inner.sum(), linked.cut.sum() / 2
+    )
+    return float(nats_by_community(linked).sum() + overall)
+
+
+def nats_by_community(totals: Totals) -> Floats:
+    """Each community's own term of the description length. None of them may be empty."""
+    sizes, inner, volumes = totals.sizes, totals.inner, totals.volumes
+    nats: Floats = (
         _ln_factorial(volumes)
         - _ln_factorial(inner)
         - inner * np.log(2)
         - _ln_factorial(sizes)
         + _ln_binomial(sizes + volumes - 1, volumes)
     )
-    return float(
-        communities.sum()
-        + between * np.log(max(count * (count - 1) / 2, 1))
+    return nats
+
+
+def nats_overall(nodes: int, count: _Numbers, inside: _Numbers, between: _Numbers) -> Floats:
+    """The other terms, for `count` communities with this weight inside and between them."""
+    nats: Floats = (
+        between * np.log(np.maximum(count * (count - 1) / 2, 1))
         - _ln_factorial(between)
         + _ln_binomial(count + inside - 1, inside)
         + _ln_binomial(nodes - 1, count - 1)
         + _ln_factorial(nodes)
     )
+    return nats
 
 
-def _ln_factorial(x: Floats | Integers | float) -> Floats:
+def _ln_factorial(x: _Numbers) -> Floats:
     value: Floats = gammaln(x + 1.0)
     return value
 
 
-def _ln_binomial(n: Floats | float, k: Floats | float) -> Floats:
+def _ln_binomial(n: _Numbers, k: _Numbers) -> Floats:
     return _ln_factorial(n) - _ln_factorial(k) - _ln_factorial(n - k)
