@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field
 from coterie.graph.shape import Shape
 from coterie.specs.affinity import AffinitySpec
 from coterie.specs.base import Cost, Count, Fraction, Moment, Spec
+from coterie.specs.search_plan import plan_search
 
 Resolution = Annotated[float, Field(gt=0, le=1e9)]
 
@@ -56,6 +57,33 @@ class Leiden(AlgorithmSpec):
 
     def cost(self, shape: Shape) -> Cost:
         return Cost(8e-7 * shape.edges + 2e-7 * shape.nodes, 60 * shape.edges + 150 * shape.nodes)
+
+
+class PlantedPartition(AlgorithmSpec):
+    """Leiden, after which nodes move to where a planted-partition model explains the graph best."""
+
+    name: Literal["planted_partition"] = "planted_partition"
+    resolution: Resolution = 1.0
+    """Higher values give more communities."""
+    max_community_size: Count | None = None
+    """Split any larger community again."""
+
+    def cost(self, shape: Shape) -> Cost:
+        return Leiden().cost(shape).repeated(1.5)
+
+
+class Auto(AlgorithmSpec):
+    """Tries affinities, resolutions and algorithms, and picks the best-supported communities."""
+
+    name: Literal["auto"] = "auto"
+    max_community_size: Count | None = None
+    """Split any larger community again."""
+
+    def cost(self, shape: Shape) -> Cost:
+        plan = plan_search(shape.nodes, shape.edges)
+        run = PlantedPartition().cost(shape)
+        at_once = 2 * plan.views if plan.side_by_side else 1
+        return Cost(run.seconds * plan.rungs * plan.views, run.memory * at_once)
 
 
 class DendrogramSpec(AlgorithmSpec):
@@ -125,10 +153,19 @@ class Confidence(AlgorithmSpec):
         return Cost(5e-10 * searches * (shape.edges + shape.nodes), 500 * shape.nodes)
 
 
-AnyAlgorithm = Louvain | Leiden | GreedyModularity | GirvanNewman | Borgia | Confidence
+AnyAlgorithm = (
+    Auto
+    | Louvain
+    | Leiden
+    | PlantedPartition
+    | GreedyModularity
+    | GirvanNewman
+    | Borgia
+    | Confidence
+)
 
 ALGORITHMS: dict[str, type[AlgorithmSpec]] = {row().name: row for row in get_args(AnyAlgorithm)}
-DEFAULT_ALGORITHM: AnyAlgorithm = Leiden()
+DEFAULT_ALGORITHM: AnyAlgorithm = Auto()
 
 
 def _expand_short_form(value: Any) -> Any:

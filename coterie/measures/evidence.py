@@ -1,0 +1,142 @@
+"""The nats that a partition saves in describing a graph, beside a random one of the same degrees.
+
+The description has three parts, and docs/methods/auto.md gives their formulas:
+
+- Which pairs are linked. A pair's rate is the product of its degrees times a factor: one for
+  each community, and one for all pairs between communities. A linked pair counts half, since
+  it could be drawn only until it was. Without that, dense groups would get too little credit.
+- How heavy each edge is, as the band of its rank, with one histogram for the edges inside
+  communities and one for the rest. A few very heavy edges thus cannot outvote all others.
+- The partition itself, which is what the savings must pay for.
+"""
+
+from math import lgamma, log
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coterie.arrays import Floats, Indices
+from coterie.graph.model import Network
+from coterie.kernels.jit import kernel
+
+WEIGHT_BANDS = 8
+
+
+class Observed(NamedTuple):
+    """A symmetric network in CSR form, as the model sees it."""
+
+    indptr: Indices
+    indices: Indices
+    # Each entry's band of weight. All bands below `n_bands` are in use.
+    bands: NDArray[np.uint8]
+    n_bands: int
+    degrees: Floats
+
+
+class Counts(NamedTuple):
+    """All that the evidence for a partition depends on."""
+
+    # For each community, its members without isolated nodes, and the sum of their degrees.
+    sizes: Floats
+    volumes: Floats
+    # For each community and, last, for all pairs between communities: the edges, and the
+    # exposure, which is the sum of the pairs' products of degrees.
+    edges: Floats
+    exposures: Floats
+    # For each band, the edges between communities (row 0) and inside them (row 1).
+    histograms: Floats
+
+
+def observe(network: Network) -> Observed:
+    # In single precision, weights that differ only by rounding tie.
+    weights = (network.weights / network.weights.max(initial=0.0)).astype(np.float32)
+    floors = _band_floors(np.sort(weights))
+    bands = np.zeros(len(weights), np.uint8)
+    for floor in floors:
+        bands += weights >= floor
+    degrees = np.diff(network.indptr).astype(np.float64)
+    return Observed(network.indptr, network.indices, bands, len(floors) + 1, degrees)
+
+
+def _band_floors(ascending: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The least weight of each band but the first. Bands are as even in size as ties allow."""
+    count = len(ascending)
+    if not count or ascending[0] == ascending[-1]:
+        return ascending[:0]
+    even = np.arange(1, WEIGHT_BANDS) * count // WEIGHT_BANDS
+    first = np.searchsorted(ascending, ascending[even], "left")
+    past = np.searchsorted(ascending, ascending[even], "right")
+    cuts = np.unique(np.where(even - first <= past - even, first, past))
+    return ascending[cuts[(cuts > 0) & (cuts < count)]]
+
+
+@kernel
+def counts_of(observed: Observed, membership: Indices) -> Counts:
+    """One pass over each edge. `membership` numbers the communities from 0."""
+    indptr, indices, bands, n_bands, degrees = observed
+    count = membership.max() + 1 if len(membership) else 0
+    sizes, volumes = np.zeros(count), np.zeros(count)
+    edges, exposures = np.zeros(count + 1), np.zeros(count + 1)
+    histograms = np.zeros((2, n_bands))
+    whole = 0.0
+    for node, degree in enumerate(degrees):
+        own = membership[node]
+        links = degrees_inside = degrees_outside = 0.0
+        for entry in range(indptr[node], indptr[node + 1]):
+            neighbour = indices[entry]
+            if neighbour > node:
+                break
+            inside = membership[neighbour] == own
+            links += inside
+            degrees_inside += degrees[neighbour] * inside
+            degrees_outside += degrees[neighbour] * (not inside)
+            histograms[np.uint8(inside), bands[entry]] += 1
+        edges[own] += links
+        exposures[own] += degree * (volumes[own] - degrees_inside / 2)
+        exposures[count] += degree * (whole - volumes[own] - degrees_outside / 2)
+        sizes[own] += degree > 0
+        volumes[own] += degree
+        whole += degree
+    edges[count] = histograms[0].sum()
+    return Counts(sizes, volumes, edges, exposures, histograms)
+
+
+@kernel
+def evidence(counts: Counts) -> float:
+    """The nats saved; above 0 only if the communities are more than chance. O(communities)."""
+    sizes, _, edges, exposures, histograms = counts
+    if not edges.sum():
+        return 0.0
+    saved = -fit(edges.sum(), exposures.sum())
+    for block in range(len(edges)):
+        saved += fit(edges[block], exposures[block])
+    saved += _histogram_cost(histograms[0] + histograms[1])
+    saved -= _histogram_cost(histograms[0]) + _histogram_cost(histograms[1])
+    return saved - _partition_cost(sizes)
+
+
+@kernel
+def fit(edges: float, exposure: float) -> float:
+    """The log-likelihood of a block at its best rate, less the price of stating that rate."""
+    return edges * log(edges / exposure) - log(edges + 1) / 2 if edges else 0.0
+
+
+@kernel
+def _histogram_cost(histogram: Floats) -> float:
+    """Nats to state a histogram, all being equally likely, and then the order of its items."""
+    cost = lgamma(histogram.sum() + len(histogram)) - lgamma(len(histogram))
+    for count in histogram:
+        cost -= lgamma(count + 1)
+    return cost
+
+
+@kernel
+def _partition_cost(sizes: Floats) -> float:
+    """Nats to state the number of communities, their sizes and their members, in any order."""
+    nodes, count, orders = sizes.sum(), 0.0, 0.0
+    for size in sizes:
+        count += size > 0
+        orders += lgamma(size + 1)
+    size_lists = lgamma(nodes) - lgamma(count) - lgamma(nodes - count + 1)
+    return log(nodes) + size_lists + lgamma(nodes + 1) - orders - lgamma(count + 1)
