@@ -1,8 +1,8 @@
-"""Cuts an affinity network into blocks of rows, so that only a few blocks' pairs exist at a time."""
+"""Cuts an affinity network into blocks of rows, so that only a few exist at any one time."""
 
 import threading
-from collections.abc import Collection
-from functools import cached_property
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -16,10 +16,12 @@ from coterie.affinity.table import (
     fill_by_walking,
     fill_given_pairs,
 )
-from coterie.arrays import Floats, Indices, Integers
+from coterie.arrays import Array, Floats, Indices, Integers
 from coterie.graph.model import Network
 from coterie.kernels.jit import kernel
 from coterie.kernels.sparse import transpose
+from coterie.kernels.threads import Outcome, map_blocks
+from coterie.progress import Progress
 
 # The steps of work in one block: few enough that its table stays in the processor's cache.
 _BLOCK_STEPS = 2**17
@@ -33,7 +35,7 @@ def friends_of(links: Network, functions: Collection[str]) -> Friends:
     return Friends(links, followers, *_sum_and_max(links), influence)
 
 
-class Blocks:
+class Blocks(ABC):
     """The tables of some functions. A subclass says which pairs they hold."""
 
     # For each row, upper bounds on its pairs and on the steps that it takes to tabulate them.
@@ -48,19 +50,30 @@ class Blocks:
         # Ties among so many pairs are settled faster by counting all common friends at once.
         self._counted = bool(top_k) and (self._common or self._two_step)
         self._common |= self._counted
+        self._tables: list[Table] = []
+        # Each thread's scratch arrays, which have one place for each node.
         self._thread = threading.local()
 
-    @cached_property
-    def ranges(self) -> list[range]:
+    def map(self, function: Callable[[Table], Outcome], progress: Progress) -> Iterator[Outcome]:
+        """Yield `function(table)` for each block in turn."""
+        if self._tables:
+            return map_blocks(function, self._tables, progress)
+        return map_blocks(lambda rows: function(self._table(rows)), self._ranges(), progress)
+
+    def hold(self, progress: Progress) -> None:
+        """Keep the tables, in place of computing them at each `map`."""
+        self._tables = list(self.map(_trimmed, progress))
+
+    def _ranges(self) -> list[range]:
         """The rows of each block."""
         filled = np.cumsum(self.steps + 1) // _BLOCK_STEPS
         cuts = np.flatnonzero(filled[1:] != filled[:-1]) + 1
         return [range(*ends) for ends in pairwise([0, *cuts.tolist(), self.n_nodes])]
 
-    def table(self, rows: range) -> Table:
-        raise NotImplementedError
+    @abstractmethod
+    def _table(self, rows: range) -> Table: ...
 
-    def _sums(self, size: int, allocate=np.empty) -> Sums:
+    def _sums(self, size: int, allocate: Callable[..., Array] = np.empty) -> Sums:
         return Sums(
             allocate(size * self._common, np.float64),
             allocate(size * self._counted, np.uint32),
@@ -83,14 +96,15 @@ class GivenPairs(Blocks):
             # A step here is a mere read, several times cheaper than a step of a walk.
             self.steps = self.widths + np.minimum(_sum_over_row(pairs, lengths), longest) // 8
 
-    def table(self, rows: range) -> Table:
+    def _table(self, rows: range) -> Table:
         indptr = self._pairs.indptr[rows.start : rows.stop + 1]
         columns = self._pairs.indices[indptr[0] : indptr[-1]]
         table = Table(rows.start, indptr - indptr[0], columns, self._sums(len(columns)))
         if self._common or self._two_step:
-            if not hasattr(self._thread, "ties"):
-                self._thread.ties = np.zeros(self.n_nodes)
-            fill_given_pairs(table, self.friends, self._thread.ties)
+            own = self._thread
+            if not hasattr(own, "ties"):
+                own.ties, own.found = np.zeros(self.n_nodes), np.empty(self.n_nodes, np.uint32)
+            fill_given_pairs(table, self.friends, own.ties, own.found)
         return table
 
 
@@ -113,13 +127,13 @@ class AllPairs(Blocks):
             self.steps += _sum_over_row(links, _degrees(links))
         self.widths = np.minimum(self.steps, self.n_nodes)
 
-    def table(self, rows: range) -> Table:
+    def _table(self, rows: range) -> Table:
         own = self._thread
         if not hasattr(own, "row"):
             own.row = self._sums(self.n_nodes, np.zeros)
             own.reached = node_set.empty_set(self.n_nodes)
             own.tally = machiavelli.Tally(*np.zeros((3, self.n_nodes), np.uint32))
-        size = int(self.widths[rows.start : rows.stop].sum())
+        size = int(self.widths[rows.start : rows.stop].sum()) + node_set.SLACK
         indptr = np.zeros(len(rows) + 1, np.uint32)
         table = Table(rows.start, indptr, np.empty(size, np.uint32), self._sums(size))
         fill_by_walking(table, self.friends, self._machiavellis_pairs(rows), own.row, own.reached)
@@ -137,6 +151,13 @@ class AllPairs(Blocks):
 
 
 _NO_LINKS = Network(np.zeros(1, np.uint32), np.empty(0, np.uint32), np.empty(0))
+
+
+def _trimmed(table: Table) -> Table:
+    """A copy without the room that was set aside and not used."""
+    size = table.indptr[-1]
+    sums = Sums._make(array[:size].copy() for array in table.sums)
+    return table._replace(columns=table.columns[:size].copy(), sums=sums)
 
 
 def _degrees(network: Network) -> Integers:

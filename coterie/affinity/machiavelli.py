@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coterie.affinity.lowlevel import signed
 from coterie.affinity.rows import bisect, kth_largest, precedence, span
 from coterie.arrays import Floats, Indices, Integers
 from coterie.graph.model import Network
@@ -20,7 +21,7 @@ _HUB_FOLLOWERS = 128
 
 
 class Ranking(NamedTuple):
-    """The nodes that have friends, by ascending I. Nodes of equal I form a group."""
+    """The nodes by ascending I. Nodes of equal I form a group."""
 
     nodes: Indices
     # Each group's I, and the rank at which it starts.
@@ -62,8 +63,7 @@ def ranking_of(links: Network, influence: Floats) -> Ranking:
     entries = np.repeat(links.indptr[nodes] - indptr[:-1], degrees) + np.arange(indptr[-1])
     by_rank = Network(indptr.astype(np.uint32), links.indices[entries], links.weights[entries])
     columns = (nodes, levels, np.append(0, sizes.cumsum()), group)
-    nodes, levels, starts, group = (column.astype(np.uint32) for column in columns)
-    return Ranking(nodes, levels, starts, group, links, transpose(by_rank))
+    return Ranking._make([*(c.astype(np.uint32) for c in columns), links, transpose(by_rank)])
 
 
 @kernel
@@ -79,14 +79,14 @@ def list_nearest(
     for place in range(len(nearest)):
         x, row = first + place, nearest[place]
         row[:] = x
-        below = above = np.int64(ranking.group[x])
-        own = np.int64(levels[below])
+        below = above = signed(ranking.group[x])
+        own = signed(levels[below])
         if own == 0:
             continue
         size = _take_group(row, x, below, k, ranking, seed, tally)
         while size < k:
-            lower = np.int64(levels[below - 1]) if below else 0
-            higher = np.int64(levels[above + 1]) if above + 2 < len(starts) else 0
+            lower = signed(levels[below - 1]) if below else 0
+            higher = signed(levels[above + 1]) if above + 2 < len(starts) else 0
             if not (lower or higher):
                 break
             wanted = k - size
@@ -114,8 +114,8 @@ def _take_group(
     met = tally.met[: _meet_best(x, group, wanted, ranking, seed, tally)]
     keys = np.empty(len(met))
     for place, rank in enumerate(met):
-        common = np.int64(tally.common[rank]) - 1
-        keys[place] = precedence(common, seed, x, np.int64(ranking.nodes[rank]))
+        common = signed(tally.common[rank]) - 1
+        keys[place] = precedence(common, seed, x, signed(ranking.nodes[rank]))
         tally.common[rank] = 0
     last = kth_largest(keys, wanted, np.empty(wanted))
     for place, rank in enumerate(met):
@@ -139,7 +139,7 @@ def _meet_best(x: int, group: int, wanted: int, ranking: Ranking, seed: int, tal
     own = links.indices[first_link:last_link]
     hubs, n_hubs, n_met = np.empty((len(own), 2), np.int64), 0, 0
     for friend in own:
-        start, end = span(followers.indptr, np.int64(friend))
+        start, end = span(followers.indptr, signed(friend))
         start = bisect(followers.indices, start, end, lowest)
         end = bisect(followers.indices, start, end, highest)
         if end - start > _HUB_FOLLOWERS:
@@ -153,7 +153,7 @@ def _meet_best(x: int, group: int, wanted: int, ranking: Ranking, seed: int, tal
                     n_met += 1
                 tally.common[rank] += 1
     for rank in tally.met[: n_met if n_hubs else 0]:
-        tally.common[rank] += _count_hubs(links, np.int64(ranking.nodes[rank]), tally.is_hub)
+        tally.common[rank] += _count_hubs(links, signed(ranking.nodes[rank]), tally.is_hub)
 
     # The hubs with fewest followers come first, and the whole group comes last.
     for left in range(n_hubs, -1, -1):
@@ -167,7 +167,7 @@ def _meet_best(x: int, group: int, wanted: int, ranking: Ranking, seed: int, tal
                 break
             place = (place + stride) % size
             rank = followers.indices[start + place] if left else np.uint32(start + place)
-            y = np.int64(ranking.nodes[rank])
+            y = signed(ranking.nodes[rank])
             if y != x and not tally.common[rank]:
                 common = _count_hubs(links, y, tally.is_hub) if left else 0
                 tally.met[n_met], tally.common[rank] = rank, common + 1
@@ -203,7 +203,7 @@ def _pop_smallest(hubs: Integers, count: int) -> tuple[int, int]:
 @kernel
 def _random_cycle(size: int, seed: int, key: int) -> tuple[int, int]:
     """A start and a stride that visit each of `size` places once."""
-    bits = np.int64(scramble(seed + 1, key) >> np.uint64(1))
+    bits = signed(scramble(seed + 1, key) >> np.uint64(1))
     stride = (bits >> 32) % size
     while math.gcd(stride, size) != 1:
         stride += 1

@@ -4,14 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coterie.affinity.lowlevel import bare_kernel, signed
 from coterie.affinity.rows import count_common_friends, kth_largest, precedence, span
 from coterie.affinity.table import Friends, Table
-from coterie.arrays import Floats
+from coterie.arrays import Floats, Indices
 from coterie.graph.model import Network
-from coterie.kernels.jit import inline, kernel
 
 # Values that are this close, relative to their size, differ only by rounding.
 TIED = 1e-11
+# A `top_k` that keeps every entry.
+ALL = 2**32
 _SMALLEST = float(np.finfo(np.float64).tiny)
 
 
@@ -22,16 +24,33 @@ class Recipe(NamedTuple):
     machiavelli: float = 0.0
     social_networking: float = 0.0
     min_value: float = 0.0
-    top_k: int = 2**32
+    top_k: int = ALL
     seed: int = 0
 
 
-@kernel
+class _Scratch(NamedTuple):
+    """Room to pick one row's largest values."""
+
+    heap: Floats
+    tied: Indices
+    keys: Floats
+
+
 def mix(table: Table, friends: Friends, recipe: Recipe) -> Network:
-    """The table's rows of F, numbered from 0. A row of m pairs costs O(m), or O(m log k) at worst."""
-    indptr = np.zeros_like(table.indptr)
-    indices = np.empty(table.indptr[-1], np.uint32)
-    values = np.empty(len(indices))
+    """The table's rows of F, numbered from 0. A row of m pairs costs O(m), at worst O(m log k)."""
+    size = table.indptr[-1]
+    rows = Network(np.zeros_like(table.indptr), np.empty(size, np.uint32), np.empty(size))
+    room = size if recipe.top_k < size else 0
+    scratch = _Scratch(np.empty(room), np.empty(room, np.uint32), np.empty(room))
+    size = _mix_rows(rows, table, friends, recipe, scratch)
+    return Network(rows.indptr, rows.indices[:size], rows.weights[:size])
+
+
+@bare_kernel
+def _mix_rows(
+    rows: Network, table: Table, friends: Friends, recipe: Recipe, scratch: _Scratch
+) -> int:
+    indptr, indices, values = rows
     lowest = max(recipe.min_value * (1 - TIED), _SMALLEST)
     size = 0
     for place in range(len(indptr) - 1):
@@ -41,17 +60,17 @@ def mix(table: Table, friends: Friends, recipe: Recipe) -> Network:
         row = values[size : size + end - start]
         _sum_functions(row, table, place, friends, recipe)
         if len(row) > recipe.top_k:
-            _keep_largest(row, table, place, friends.links, recipe)
+            _keep_largest(row, table, place, friends.links, recipe, scratch)
         columns = table.columns[start:end]
         for pair in range(len(row)):
             value, y = row[pair], columns[pair]
             indices[np.uint64(size)], values[np.uint64(size)] = y, min(value, 1.0)
             size += (value >= lowest) & (y != x)
         indptr[place + 1] = size
-    return Network(indptr, indices[:size], values[:size])
+    return size
 
 
-@inline
+@bare_kernel
 def _sum_functions(row: Floats, table: Table, place: int, friends: Friends, recipe: Recipe) -> None:
     x = table.first + place
     start, end = span(table.indptr, place)
@@ -80,15 +99,17 @@ def _sum_functions(row: Floats, table: Table, place: int, friends: Friends, reci
                 row[pair] += recipe.best_friend * (friends.links.weights[entry] / strength)
 
 
-@kernel
+@bare_kernel
 def _add_share(row: Floats, weight: float, parts: Floats, whole: float) -> None:
     if weight:
         for pair in range(len(row)):
             row[pair] += weight * (parts[pair] / whole)
 
 
-@kernel
-def _keep_largest(row: Floats, table: Table, place: int, links: Network, recipe: Recipe) -> None:
+@bare_kernel
+def _keep_largest(
+    row: Floats, table: Table, place: int, links: Network, recipe: Recipe, scratch: _Scratch
+) -> None:
     """Set all but the row's k largest values to 0. `precedence` decides among the tied."""
     x = table.first + place
     start, end = span(table.indptr, place)
@@ -96,22 +117,22 @@ def _keep_largest(row: Floats, table: Table, place: int, links: Network, recipe:
     for pair in range(len(row)):
         if columns[pair] == x:
             row[pair] = 0.0
-    heap = np.empty(recipe.top_k)
+    heap, tied, keys = scratch
     last = kth_largest(row, recipe.top_k, heap)
     if last == 0:
         return
-    tied, n_tied, room = np.empty(len(row), np.uint32), 0, recipe.top_k
+    n_tied, room = 0, recipe.top_k
     for pair in range(len(row)):
         above, below = row[pair] > last * (1 + TIED), row[pair] < last * (1 - TIED)
-        tied[n_tied] = pair
+        tied[np.uint64(n_tied)] = pair
         n_tied += not (above | below)
         room -= above
         row[pair] *= not below
     if n_tied == room:
         return
-    keys = np.empty(n_tied)
+    keys = keys[:n_tied]
     for rank in range(n_tied):
-        y = np.int64(columns[tied[rank]])
+        y = signed(columns[tied[rank]])
         count = n_common[tied[rank]] if len(n_common) else count_common_friends(links, x, y)
         keys[rank] = precedence(count, recipe.seed, x, y)
     last_key = kth_largest(keys, room, heap)

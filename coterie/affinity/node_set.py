@@ -9,28 +9,42 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
+from coterie.affinity.lowlevel import bare_kernel, count_bits, signed
 from coterie.arrays import Indices
-from coterie.kernels.jit import inline, kernel
+from coterie.kernels.jit import inline
 
 Words = NDArray[np.uint64]
+
+# Bits are listed this many at a time, so a list needs this much room past its end.
+SLACK = 4
+# Up to this many branches, reading them all costs less than keeping roots above them.
+_FEW_BRANCHES = 256
 
 
 class NodeSet(NamedTuple):
     leaves: Words
     branches: Words
     roots: Words
-    # Room to list the words in use on two levels.
+    # Room to list the words in use on each level.
     used_leaves: Indices
     used_branches: Indices
-    all_roots: Indices
+    used_roots: Indices
 
 
 def empty_set(n_nodes: int) -> NodeSet:
     leaves, branches, roots = ((n_nodes >> shift) + 1 for shift in (6, 12, 18))
-    return NodeSet(
-        *(np.zeros(size, np.uint64) for size in (leaves, branches, roots)),
-        *(np.arange(size, dtype=np.uint32) for size in (leaves, branches, roots)),
-    )
+    sizes = (leaves, branches, roots if branches > _FEW_BRANCHES else 0)
+    words = [np.zeros(size, np.uint64) for size in sizes]
+    return NodeSet._make(words + [np.empty(size + SLACK, np.uint32) for size in sizes])
+
+
+@inline
+def add(leaves: Words, branches: Words, roots: Words, node: np.uint32) -> None:
+    index = np.uint64(node)
+    leaves[index >> np.uint64(6)] |= _bit(index)
+    branches[index >> np.uint64(12)] |= _bit(index >> np.uint64(6))
+    if len(roots):
+        roots[index >> np.uint64(18)] |= _bit(index >> np.uint64(12))
 
 
 @inline
@@ -38,29 +52,39 @@ def _bit(index: np.uint64) -> np.uint64:
     return np.uint64(1) << (index & np.uint64(63))
 
 
-@inline
-def add(nodes: NodeSet, node: np.uint32) -> None:
-    index = np.uint64(node)
-    nodes.leaves[index >> np.uint64(6)] |= _bit(index)
-    nodes.branches[index >> np.uint64(12)] |= _bit(index >> np.uint64(6))
-    nodes.roots[index >> np.uint64(18)] |= _bit(index >> np.uint64(12))
+@bare_kernel
+def drain(nodes: NodeSet, members: Indices, start: int) -> int:
+    """Empty the set into `members` from `start` on, ascending, and return where they end."""
+    zero = signed(0)
+    if len(nodes.roots):
+        count = _list_words(nodes.roots, nodes.used_roots)
+        count = _list_bits(nodes.roots, nodes.used_roots, count, nodes.used_branches, zero)
+    else:
+        count = _list_words(nodes.branches, nodes.used_branches)
+    count = _list_bits(nodes.branches, nodes.used_branches, count, nodes.used_leaves, zero)
+    return _list_bits(nodes.leaves, nodes.used_leaves, count, members, start)
 
 
-@kernel
-def drain(nodes: NodeSet, members: Indices) -> int:
-    """Empty the set into `members`, ascending, and return their number."""
-    count = _list_bits(nodes.roots, nodes.all_roots, nodes.used_branches)
-    count = _list_bits(nodes.branches, nodes.used_branches[:count], nodes.used_leaves)
-    return _list_bits(nodes.leaves, nodes.used_leaves[:count], members)
-
-
-@kernel
-def _list_bits(words: Words, used: Indices, bits: Indices) -> int:
+@bare_kernel
+def _list_words(words: Words, used: Indices) -> int:
     count = 0
-    for index in used:
-        word, words[index] = words[index], 0
-        while word:
-            bits[np.uint64(count)] = (np.uint64(index) << np.uint64(6)) + trailing_zeros(word)
-            count += 1
-            word &= word - np.uint64(1)
+    for index in range(len(words)):
+        used[np.uint64(count)] = index
+        count += words[index] != 0
     return count
+
+
+@bare_kernel
+def _list_bits(words: Words, used: Indices, n_used: int, bits: Indices, start: int) -> int:
+    """List and clear the bits of the used words. Overshooting spares most words a branch."""
+    end = np.uint64(start)
+    for place in range(n_used):
+        index = np.uint64(used[place])
+        word, words[index] = words[index], 0
+        free, end = end, end + count_bits(word)
+        while word:
+            for _ in range(SLACK):
+                bits[free] = (index << np.uint64(6)) + trailing_zeros(word)
+                word &= word - np.uint64(1)
+                free += np.uint64(1)
+    return signed(end)

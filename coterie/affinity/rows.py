@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from coterie.affinity.lowlevel import bare_kernel, signed
 from coterie.arrays import Floats, Indices
 from coterie.graph.model import Network
 from coterie.kernels.hashing import scramble
-from coterie.kernels.jit import kernel
 
 
-@kernel
+@bare_kernel
 def bisect(values: Indices, start: int, end: int, target: int) -> int:
     """The first place in the ascending `values[start:end]` that holds at least `target`."""
     while start < end:
@@ -20,13 +20,13 @@ def bisect(values: Indices, start: int, end: int, target: int) -> int:
     return start
 
 
-@kernel
+@bare_kernel
 def span(indptr: Indices, row: int) -> tuple[int, int]:
     """Where a row starts and ends, as signed integers that are safe to compute with."""
-    return np.int64(indptr[row]), np.int64(indptr[row + 1])  # type: ignore[return-value]
+    return signed(indptr[row]), signed(indptr[row + 1])
 
 
-@kernel
+@bare_kernel
 def count_common_friends(links: Network, x: int, y: int) -> int:
     """Looks each friend on the shorter list up in the longer, so a hub costs only a logarithm."""
     start, end = span(links.indptr, x)
@@ -35,19 +35,19 @@ def count_common_friends(links: Network, x: int, y: int) -> int:
         start, end, place, last = place, last, start, end
     count = 0
     for friend in links.indices[start:end]:
-        place = bisect(links.indices, place, last, np.int64(friend))
+        place = bisect(links.indices, place, last, signed(friend))
         count += place < last and links.indices[place] == friend
     return count
 
 
-@kernel
+@bare_kernel
 def precedence(common_friends: int, seed: int, x: int, y: int) -> float:
     """Orders x's tied pairs: by their common friends, then by a lot that is drawn for each pair."""
     lot = scramble(seed, (x << 32) + y) >> np.uint64(11)
     return common_friends + float(lot) * 2.0**-54
 
 
-@kernel
+@bare_kernel
 def kth_largest(values: Floats, k: int, heap: Floats) -> float:
     """Keeps the k largest so far in a min-heap, which turns most values away at its root."""
     heap[:k] = -np.inf

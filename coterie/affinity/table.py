@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.affinity import node_set
+from coterie.affinity.lowlevel import bare_kernel, prefetch, signed
 from coterie.affinity.node_set import NodeSet
 from coterie.affinity.rows import bisect, span
 from coterie.arrays import Floats, Indices
 from coterie.graph.model import Network
-from coterie.kernels.jit import inline, kernel
 
 # Looking a node up in a sorted list costs about as much as reading this many of its entries.
 LOOKUP_COST = 16
@@ -50,7 +50,7 @@ class Table(NamedTuple):
     sums: Sums
 
 
-@kernel
+@bare_kernel
 def fill_by_walking(
     table: Table, friends: Friends, extra: Indices, row: Sums, reached: NodeSet
 ) -> None:
@@ -60,48 +60,76 @@ def fill_by_walking(
     by node and is all zero between rows. It costs O(1) for each walk.
     """
     links, sums = friends.links, table.sums
-    start = 0
+    start = signed(0)
     for place in range(len(table.indptr) - 1):
         x = table.first + place
-        for y in extra[place]:
-            node_set.add(reached, y)
-        for entry in range(links.indptr[x], links.indptr[x + 1]):
-            friend = links.indices[entry]
-            node_set.add(reached, friend)
-            if len(row.best_common):
-                _walk_to_followers(friends.followers, friend, links.weights[entry], row, reached)
-            if len(row.two_step):
-                _walk_to_friends(links, friend, friends.strength[friend], row, reached)
-        end = start + node_set.drain(reached, table.columns[start:])
+        _reach(extra, place, links, x, reached)
+        if len(row.best_common):
+            _walk_to_followers(links, friends.followers, x, row, reached)
+        if len(row.two_step):
+            _walk_to_friends(links, friends.strength, x, row.two_step, reached)
+        end = node_set.drain(reached, table.columns, start)
         _move(row.best_common, table.columns, sums.best_common, start, end)
         _move(row.n_common, table.columns, sums.n_common, start, end)
         _move(row.two_step, table.columns, sums.two_step, start, end)
         table.indptr[place + 1] = start = end
 
 
-@inline
+@bare_kernel
+def _reach(extra: Indices, place: int, links: Network, x: int, reached: NodeSet) -> None:
+    leaves, branches, roots = reached[:3]
+    for column in range(extra.shape[1]):
+        node_set.add(leaves, branches, roots, extra[place, column])
+    for entry in range(links.indptr[x], links.indptr[x + 1]):
+        node_set.add(leaves, branches, roots, links.indices[entry])
+
+
+@bare_kernel
 def _walk_to_followers(
-    followers: Network, friend: int, tie: float, row: Sums, reached: NodeSet
+    links: Network, followers: Network, x: int, row: Sums, reached: NodeSet
 ) -> None:
-    for entry in range(followers.indptr[friend], followers.indptr[friend + 1]):
-        y = followers.indices[entry]
-        row.best_common[y] = max(row.best_common[y], min(tie, followers.weights[entry]))
-        if len(row.n_common):
-            row.n_common[y] += 1
-        node_set.add(reached, y)
+    leaves, branches, roots = reached[:3]
+    best_common, n_common, _ = row
+    indptr, indices, weights = followers
+    for link in range(links.indptr[x], links.indptr[x + 1]):
+        _fetch_ahead(links.indices, link, followers)
+        friend, tie = links.indices[link], links.weights[link]
+        for entry in range(indptr[friend], indptr[friend + 1]):
+            y = indices[entry]
+            best_common[y] = max(best_common[y], min(tie, weights[entry]))
+            if len(n_common):
+                n_common[y] += 1
+            node_set.add(leaves, branches, roots, y)
 
 
-@inline
+@bare_kernel
 def _walk_to_friends(
-    links: Network, friend: int, strength: float, row: Sums, reached: NodeSet
+    links: Network, strength: Floats, x: int, two_step: Floats, reached: NodeSet
 ) -> None:
-    for entry in range(links.indptr[friend], links.indptr[friend + 1]):
-        y = links.indices[entry]
-        row.two_step[y] += links.weights[entry] / strength
-        node_set.add(reached, y)
+    leaves, branches, roots = reached[:3]
+    indptr, indices, weights = links
+    for link in range(indptr[x], indptr[x + 1]):
+        _fetch_ahead(indices, link, links)
+        friend = indices[link]
+        whole = strength[friend]
+        for entry in range(indptr[friend], indptr[friend + 1]):
+            two_step[indices[entry]] += weights[entry] / whole
+            node_set.add(leaves, branches, roots, indices[entry])
 
 
-@kernel
+@bare_kernel
+def _fetch_ahead(nodes: Indices, place: int, network: Network) -> None:
+    """Start loading the rows of the next nodes. Waiting for them would take half the time."""
+    last = len(nodes) - 1
+    prefetch(network.indptr, nodes[min(place + 16, last)])
+    start = network.indptr[nodes[min(place + 6, last)]]
+    for line in range(2):
+        prefetch(network.indices, start + 16 * line)
+    for line in range(4):
+        prefetch(network.weights, start + 8 * line)
+
+
+@bare_kernel
 def _move(
     by_node: Floats | Indices, columns: Indices, by_entry: Floats | Indices, start: int, end: int
 ) -> None:
@@ -111,22 +139,22 @@ def _move(
             by_node[columns[entry]] = 0
 
 
-@kernel
-def fill_given_pairs(table: Table, friends: Friends, ties: Floats) -> None:
+@bare_kernel
+def fill_given_pairs(table: Table, friends: Friends, ties: Floats, found: Indices) -> None:
     """Fill in the sums of the pairs that the table already lists.
 
     Each pair intersects two lists of nodes, at about the price of the shorter. `ties` holds
-    C(x, ·) by node while row x is filled, and is all zero between rows.
+    C(x, ·) by node while row x is filled, and is all zero between rows; `found` is scratch space.
     """
     links, followers, sums = friends.links, friends.followers, table.sums
-    found = np.empty(len(ties) + 1, np.uint32)
     for place in range(len(table.indptr) - 1):
         start, end = span(links.indptr, table.first + place)
         own = links.indices[start:end]
         for entry in range(start, end):
             ties[links.indices[entry]] = links.weights[entry]
         for pair in range(table.indptr[place], table.indptr[place + 1]):
-            y = np.int64(table.columns[pair])
+            y = signed(table.columns[pair])
+            _fetch_ahead(table.columns, pair, links if len(sums.best_common) else followers)
             if len(sums.best_common):
                 count, best = _intersect(links, y, own, ties, found), 0.0
                 for entry in found[:count]:
@@ -143,7 +171,7 @@ def fill_given_pairs(table: Table, friends: Friends, ties: Floats) -> None:
             ties[friend] = 0
 
 
-@kernel
+@bare_kernel
 def _intersect(network: Network, y: int, own: Indices, ties: Floats, found: Indices) -> int:
     """List the entries of row y whose columns are among `own`, and return their number."""
     start, end = span(network.indptr, y)
@@ -154,6 +182,6 @@ def _intersect(network: Network, y: int, own: Indices, ties: Floats, found: Indi
             count += ties[network.indices[entry]] > 0
     else:
         for friend in own:
-            found[count] = start = bisect(network.indices, start, end, np.int64(friend))
+            found[count] = start = bisect(network.indices, start, end, signed(friend))
             count += start < end and network.indices[start] == friend
     return count

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coterie.affinity import blocks
-from coterie.affinity.network import affinity_network
+from coterie.affinity.network import Mixer, affinity_network
+from coterie.graph.model import Network
 from coterie.kernels.sparse import links_of
 from coterie.progress import Progress, StoppedError, Tracker
 from coterie.specs.affinity import AFFINITY_FUNCTIONS, AffinitySpec
@@ -160,3 +161,36 @@ def test_stops_when_cancelled():
     cancelled = Progress(Tracker(stopped=True))
     with pytest.raises(StoppedError):
         affinity_network(links_of(karate()), AffinitySpec(weights=EVERYTHING), 0, cancelled)
+
+
+@settings(max_examples=150)
+@given(random_graphs(max_nodes=20), st.data())
+def test_held_tables_give_the_same_bits_as_a_fresh_network(graph, data):
+    links, options = links_of(graph), data.draw(specs(top_k=st.none() | st.integers(1, 4)))
+    functions = data.draw(st.permutations(list(AFFINITY_FUNCTIONS)))[:2]
+    mixer = Mixer(links, functions, options, 7)
+    mixer.hold_tables(Progress())
+    for pair in [(1, 0), (0, 0.5), (0.1, 0.9), (0.6, 0.2)]:
+        weights = dict(zip(functions, pair, strict=True))
+        spec = AffinitySpec(**options.model_dump() | {"weights": weights})
+        fresh = affinity_network(links, spec, 7, Progress())
+        np.testing.assert_equal(mixer.network(weights, Progress()), fresh)
+
+
+@given(random_graphs(directed=False), specs(top_k=st.integers(1, 3)))
+def test_mutual_restores_the_dropped_direction_with_its_own_value(graph, spec):
+    links = links_of(graph)
+    kept = dense(affinity_network(links, spec, 0, Progress()).network) > 0
+    whole, _ = dense_affinity(dense(links), False, spec.model_copy(update={"min_value": 0}))
+    found = dense(affinity_network(links, spec, 0, Progress(), mutual=True).network)
+    np.testing.assert_allclose(found, whole * (kept | kept.T))
+
+
+def test_rows_are_sorted_among_millions_of_nodes():
+    n_nodes = 2_000_000
+    leaves = np.array([1, 63, 64, 4095, 4096, 2**18, 2**20, n_nodes - 1], np.uint32)
+    indptr = np.searchsorted(leaves, np.arange(n_nodes + 1)).astype(np.uint32)
+    star = Network(indptr, np.zeros_like(leaves), np.ones(len(leaves)))
+    spec = AffinitySpec(weights={"best_common_friend": 1})
+    network = affinity_network(star, spec, 0, Progress()).network
+    assert network.indices.tolist() == [y for x in leaves for y in leaves if y != x]

@@ -1,0 +1,20 @@
+"""`affinity` jobs: the affinity network itself."""
+
+from coterie.affinity.network import affinity_network
+from coterie.analyses.inputs import Inputs
+from coterie.kernels.sparse import links_of
+from coterie.progress import Progress
+from coterie.results.model import Result
+from coterie.specs.jobs import AffinityJob
+
+
+def run(spec: AffinityJob, inputs: Inputs, progress: Progress) -> Result:
+    with progress.stage("affinity", 0, 1) as step:
+        network, weights = affinity_network(links_of(inputs.graph), spec.affinity, spec.seed, step)
+    entries, pairs = len(network.indices), network.n_nodes * (network.n_nodes - 1)
+    summary = {
+        "density": entries / pairs if pairs else None,
+        "mean": float(network.weights.mean()) if entries else None,
+        "weights": weights,
+    }
+    return Result("affinity", summary, arrays=network._asdict())
