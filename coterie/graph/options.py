@@ -61,6 +61,9 @@ EXTENSIONS: dict[str, Format] = {
     "mtx": "mtx",
 }
 
+# The key-value metadata by which a Parquet file says that its edges are directed.
+DIRECTED_IN_PARQUET = {"directed": "true"}
+
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 
 # Python also has codecs that are no character sets, such as `punycode` and `unicode_escape`.

@@ -9,6 +9,8 @@ import msgspec
 from coterie.errors import InvalidInputError, LimitError
 from coterie.limits import Limits
 
+ABSENT = msgspec.Raw(b"")
+
 _BATCH_BYTES = 2**15
 _BETWEEN_CONTAINERS = re.compile(rb"[\]}]\s*(,)\s*[\[{]")
 _BETWEEN_SCALARS = re.compile(rb"(,)")
@@ -24,7 +26,7 @@ def is_array(raw: msgspec.Raw | bytes) -> bool:
 
 
 def is_object(raw: msgspec.Raw) -> bool:
-    return memoryview(raw)[:1] == b"{"
+    return bool(re.match(rb"\{", raw))
 
 
 def check_item_size(size: int, name: str, limits: Limits) -> None:
@@ -42,7 +44,7 @@ def batches(array: msgspec.Raw, name: str, limits: Limits) -> Iterator[list[Any]
     A batch ends at a comma that looks like the end of an item. If it is not, because it is in a
     string or a nested value, the batch fails to parse and a longer one is tried.
     """
-    if memoryview(array) in (b"", b"null"):
+    if array in (ABSENT, msgspec.Raw(b"null")):
         return
     if not is_array(array):
         raise InvalidInputError(f"{name}: this is not a list. Give one, as in `[…]`.")
@@ -54,7 +56,7 @@ def batches(array: msgspec.Raw, name: str, limits: Limits) -> Iterator[list[Any]
         end = comma.start(1) if comma else len(text)
         check_item_size(end - start - _BATCH_BYTES, name, limits)
         try:
-            items = _DECODER.decode(b"[%b]" % text[start:end])
+            items = _DECODER.decode(b"".join((b"[", text[start:end], b"]")))
         except (msgspec.ValidationError, UnicodeDecodeError) as error:
             cause = str(error).partition(" - at ")[0]
             raise InvalidInputError(f"{name}: {cause}. Correct that value.") from None

@@ -14,15 +14,14 @@ from coterie.graph.numbering import PLAIN_INTEGER, joined
 from coterie.graph.options import ReadOptions
 from coterie.graph.readers import names
 from coterie.graph.readers.decoding import decode_json, utf8
-from coterie.graph.readers.json_arrays import batches, check_item_size, is_array, is_object
+from coterie.graph.readers.json_arrays import ABSENT, batches, check_item_size, is_array, is_object
 from coterie.graph.readers.listing import Listing
-from coterie.graph.readers.records import EdgeRecords, IdColumn, NodeRecords, Record
+from coterie.graph.readers.records import EdgeRecords, NodeRecords, Record
 from coterie.limits import Limits
 
 # Where Cytoscape, graphology and JSON Graph Format keep the fields of a node or an edge.
 _WRAPPERS = ("data", "attributes", "metadata")
 _ID_FIELDS = ("id", "key", "Id", "ID")
-_ABSENT = Raw(b"")
 
 
 class _Settings(msgspec.Struct):
@@ -34,11 +33,11 @@ class _Document(msgspec.Struct):
 
     directed: bool | None = None
     options: _Settings | None = None
-    nodes: Raw = _ABSENT
-    edges: Raw = _ABSENT
-    links: Raw = _ABSENT
-    elements: Raw = _ABSENT
-    graph: Raw = _ABSENT
+    nodes: Raw = ABSENT
+    edges: Raw = ABSENT
+    links: Raw = ABSENT
+    elements: Raw = ABSENT
+    graph: Raw = ABSENT
     graphs: tuple[Raw] | None = None
 
 
@@ -149,11 +148,9 @@ def _resolve_ends(
     edges: EdgeRecords, nodes: NodeRecords, directed: bool, node_link: bool
 ) -> Listing:
     """The listing, also where nodes have no `id` or edges refer to them by position, as in D3."""
-    nameless = 0 < len(nodes.ids) == nodes.ids.series().null_count()
-    if nameless and edges.named:
-        name = nodes.distinct_names("name", "label")
-        nodes.ids = IdColumn(nodes.place)
-        nodes.ids.extend(nodes.attributes[name].values if name else range(nodes.count))
+    nameless = 0 < nodes.count == nodes.ids.series().null_count()
+    if nameless and edges.named and not nodes.identify_by("name", "label"):
+        nodes.replace_ids(range(nodes.count))
     listing = edges.listing(directed, nodes)
     if not (
         edges.named and nodes.are_objects and edges.sources.integers and edges.targets.integers

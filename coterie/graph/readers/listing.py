@@ -20,6 +20,7 @@ LIGHTEST, HEAVIEST = 1e-150, 1e150
 # An attribute takes a cell for every node, however few have it. These bound the empty cells.
 _SPARE_CELLS = 4_000_000
 _CELLS_PER_VALUE = 10
+_MOST_ATTRIBUTES = 1000
 
 
 class Columns(NamedTuple):
@@ -57,6 +58,8 @@ class Listing:
     mutual: NDArray[np.bool_] | None = None
     nodes: pl.Series = field(default_factory=lambda: pl.Series(dtype=pl.Int64))
     attributes: dict[str, Attribute] = field(default_factory=dict)
+    # The values of attributes for the nodes that lack them.
+    defaults: dict[str, Any] = field(default_factory=dict)
     columns: Columns | None = None
 
     def with_directions(self, directed: NDArray[np.bool_]) -> "Listing":
@@ -82,7 +85,7 @@ def assemble(listing: Listing, directed: bool | None, limits: Limits) -> Reading
         weights = np.r_[weights, weights[back]]
     edges, cleanup = canonical_edges(len(ids), sources, targets, weights, directed)
     check_sums(edges, ids, limits)
-    graph = Graph(ids, edges, directed, _in_node_order(listing.attributes, nodes, len(ids)))
+    graph = Graph(ids, edges, directed, _attributes(listing, nodes, len(ids)))
     return Reading(graph, cleanup, listing.columns)
 
 
@@ -124,17 +127,22 @@ def check_sums(edges: Network, ids: Array, limits: Limits) -> None:
         )
 
 
-def _in_node_order(
-    attributes: dict[str, Attribute], nodes: Indices, n_nodes: int
-) -> dict[str, list[Any]]:
-    """One value per node for each attribute; the rarest are left out if there are too many."""
-    n_values = sum(len(attribute.values) for attribute in attributes.values())
+def per_node(values: list[Any], nodes: Indices, n_nodes: int, default: Any = None) -> list[Any]:
+    """The values of some nodes as a list over all nodes."""
+    column = np.full(n_nodes, default, dtype=object)
+    column[nodes] = np.fromiter(values, dtype=object, count=len(values))
+    return column.tolist()  # type: ignore[no-any-return]
+
+
+def _attributes(listing: Listing, nodes: Indices, n_nodes: int) -> dict[str, list[Any]]:
+    """`Graph.attributes`. The rarest are left out if they would be mostly empty cells."""
+    given = dict.fromkeys(listing.defaults, Attribute([], [])) | listing.attributes
+    n_values = sum(len(attribute.values) for attribute in given.values())
     most = (_SPARE_CELLS + _CELLS_PER_VALUE * n_values) // max(n_nodes, 1)
-    commonest = sorted(attributes, key=lambda name: (-len(attributes[name].values), name))
-    columns = {}
-    for name in sorted(commonest[:most]):
-        holders, values = attributes[name]
-        column = np.full(n_nodes, None, dtype=object)
-        column[nodes[holders]] = np.fromiter(values, dtype=object, count=len(values))
-        columns[name] = column.tolist()
-    return columns
+    most = min(most, _MOST_ATTRIBUTES)
+    commonest = sorted(given, key=lambda name: (-len(given[name].values), name))[:most]
+    return {
+        name: per_node(values, nodes[holders], n_nodes, listing.defaults.get(name))
+        for name in sorted(commonest)
+        for holders, values in [given[name]]
+    }

@@ -43,6 +43,16 @@ def find_ends(names: Collection[str]) -> tuple[str, str] | None:
     return next(((stems[a], stems[b]) for a, b in ENDS if a in stems and b in stems), None)
 
 
+def find_numbered_pair(names: Collection[str]) -> tuple[str, str] | None:
+    """The first two names that differ only in their endings, as do `user_a` and `user_b`."""
+    by_plain = {plain(name): name for name in names}
+    for name, first in by_plain.items():
+        ending = {"1": "2", "a": "b", "x": "y", "i": "j", "u": "v"}.get(name[-1:])
+        if ending and (second := by_plain.get(name[:-1] + ending)):
+            return first, second
+    return None
+
+
 def find_weights(names: Collection[str]) -> list[str]:
     """The names that mean a weight, the surest first."""
     found = [(WEIGHTS.index(plain(name)), name) for name in names if plain(name) in WEIGHTS]

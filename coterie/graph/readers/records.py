@@ -15,6 +15,7 @@ from coterie.graph.numbering import check_node_count, joined
 from coterie.graph.options import ReadOptions
 from coterie.graph.readers import names
 from coterie.graph.readers.listing import Attribute, Columns, Listing, check_edge_count
+from coterie.graph.readers.numbers import not_a_weight
 from coterie.limits import Limits
 
 Record = dict[str, Any]
@@ -76,10 +77,8 @@ class NodeRecords:
         self._limits = limits
 
     def add(self, ids: Sequence[Any], attributes: Sequence[Record] = ()) -> None:
-        self.count += len(ids)
-        self.are_objects |= bool(attributes)
-        check_node_count(self.count, self._limits)
-        for holder, record in enumerate(attributes, len(self.ids)):
+        check_node_count(self.count + len(ids), self._limits)
+        for holder, record in enumerate(attributes, self.count):
             for name, value in record.items():
                 if value is not None:
                     if name not in self.attributes:
@@ -88,15 +87,22 @@ class NodeRecords:
                     holders.append(holder)
                     values.append(value)
         self.ids.extend(ids)
+        self.count += len(ids)
+        self.are_objects |= bool(attributes)
 
-    def distinct_names(self, *candidates: str) -> str | None:
-        """The first of these attributes that could serve as an ID."""
+    def identify_by(self, *candidates: str) -> list[Any] | None:
+        """Take as IDs, and return, the first of these attributes that tells all nodes apart."""
         for name in candidates:
             values = self.attributes[name].values if name in self.attributes else []
             texts = {str(value) for value in values if type(value) in (int, str)} - {""}
             if len(texts) == self.count > 0:
-                return name
+                self.replace_ids(values)
+                return values
         return None
+
+    def replace_ids(self, ids: Sequence[Any]) -> None:
+        self.ids = IdColumn(self.place)
+        self.ids.extend(ids)
 
 
 class Ends(NamedTuple):
@@ -129,7 +135,7 @@ class EdgeRecords:
         self._add([row[0] for row in rows], [row[1] for row in rows], weights)
 
     def add_records(self, records: Sequence[Record], fields: set[str]) -> None:
-        """Edges with these fields between them. Each takes its weight from the surest field that it has."""
+        """Edges with these `fields` in all. Each takes its weight from the surest that it has."""
         if not records:
             return
         if not self.named:
@@ -209,7 +215,8 @@ class EdgeRecords:
         wanted, weight = self._options.weight, next(iter(self._weight_fields), None)
         if wanted and wanted != "none" and weight is None:
             raise names.unknown_name("weight", wanted, self._fields)
-        ignored = [name for name in self._fields if name not in (*self._ends, weight)]
+        used = (*self._ends, *self._weight_fields[:1], "directed", "undirected")
+        ignored = [name for name in self._fields if name not in used]
         return Columns(*self._ends, weight, ignored)
 
     def _add(self, sources: list[Any], targets: list[Any], weights: list[Any] | None) -> None:
@@ -232,10 +239,3 @@ class EdgeRecords:
             return float(str(weight))
         except ValueError:
             raise not_a_weight(self._place(row), weight) from None
-
-
-def not_a_weight(place: str, value: Any) -> InvalidInputError:
-    return InvalidInputError(
-        f"{place}: the weight {names.brief(value)} is not a number. Correct it, take the weights "
-        "from elsewhere with `weight=NAME`, or leave them out with `weight=none`."
-    )

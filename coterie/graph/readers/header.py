@@ -1,0 +1,172 @@
+"""Finds where the edges of a text table start, and what its columns are called."""
+
+import re
+from itertools import islice
+from statistics import mode
+from typing import NamedTuple
+
+from coterie.errors import InvalidInputError
+from coterie.graph.options import ReadOptions
+from coterie.graph.readers import names
+from coterie.graph.readers.dialect import Text
+from coterie.graph.readers.numbers import is_number
+from coterie.graph.readers.tables import SAMPLE_ROWS, Column
+
+Row = list[str]
+
+MOST_COLUMNS = 1000
+_MOST_TITLE_ROWS = 20
+# Names for a column of nodes, which are also what made-up nodes are called: `user1`, `node_a`.
+_NODE_WORD = re.compile(
+    r"(account|actor|author|character|col|column|friend|from|gene|id|member|name|node|page|person"
+    r"|protein|source|target|to|user|var|vertex|[vx](?=\d))+(\d*|[abijuvxy])"
+)
+_LETTER_PAIRS = (["u", "v"], ["i", "j"], ["x", "y"])
+
+
+class Layout(NamedTuple):
+    table: list[Column]
+    named: bool
+    # The rows before the first edge: titles, blank rows and the header.
+    skipped: int
+
+
+def find_layout(text: Text, options: ReadOptions) -> Layout:
+    filled = ((number, _trimmed(row)) for number, row in enumerate(text.rows()) if any(row))
+    sample = dict(islice(filled, SAMPLE_ROWS))
+    numbers, rows = list(sample), list(sample.values())
+    if not rows:
+        raise InvalidInputError("The table is empty. Give a source and a target in each row.")
+    if max(map(len, rows)) > MOST_COLUMNS:
+        raise InvalidInputError(
+            f"The table has more than {MOST_COLUMNS} columns. Remove some, or for an adjacency "
+            "matrix pass `format=matrix`."
+        )
+    start, has_header = _find_start(rows, options)
+    body = rows[start + has_header :]
+    header = rows[start] if has_header else _header_in_comment(text, body, options)
+    if header and body and _has_row_names(header, body):
+        header = ["", *header]
+    width = len(header) if header else max([3, *map(len, body)])
+    titles = header or [str(position + 1) for position in range(width)]
+    table = [Column(title.strip(), _cells(body, i)) for i, title in enumerate(titles)]
+    return Layout(table, bool(header), numbers[start] + has_header)
+
+
+def _trimmed(row: Row) -> Row:
+    return row[: max(i for i, cell in enumerate(row) if cell) + 1]
+
+
+def _cells(rows: list[Row], position: int) -> list[str]:
+    return [row[position] for row in rows if position < len(row) and row[position]]
+
+
+def _find_start(rows: list[Row], options: ReadOptions) -> tuple[int, bool]:
+    """The first row that is no title, and whether it is a header."""
+    if options.header is not False:
+        for start, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+            if _names_columns(row, options) and _may_follow_titles(start, rows):
+                return start, True
+    start = 0
+    while start < min(len(rows) - 1, _MOST_TITLE_ROWS) and _may_be_title(start, rows):
+        start += 1
+    has_header = options.header
+    if has_header is None:
+        has_header = _is_header(rows[start], rows[start + 1 :])
+    if not has_header:
+        # Above edges, a lone word is no title but an edge with an end missing.
+        words = (i for i in range(start) if re.fullmatch(r"[^#% ]+", "".join(rows[i][:2])))
+        start = next((i for i in words if sum(map(bool, rows[i])) == 1), start)
+    return start, has_header
+
+
+def _names_columns(row: Row, options: ReadOptions) -> bool:
+    wanted = [name for name in (options.source, options.target) if name and not name.isdecimal()]
+    cells = [cell.strip() for cell in row]
+    if wanted:
+        return all(names.matching(name, cells) for name in wanted)
+    return names.find_ends(cells) is not None and not any(map(is_number, cells[:3]))
+
+
+def _may_follow_titles(start: int, rows: list[Row]) -> bool:
+    """Whether this row fits the rows below, while those above cannot be edges among them."""
+    below = rows[start + 1 :]
+    if below and len(rows[start]) > max(map(len, below)) and _names_in(below[0]):
+        return False
+    nodes = {cell for row in below for cell in row[:2]}
+    width = len(rows[start])
+    return all(
+        sum(map(bool, row)) < 2 or (nodes.isdisjoint(row[:2]) and not _fits(row, width))
+        for row in rows[:start]
+    )
+
+
+def _names_in(row: Row) -> bool:
+    return names.find_ends(row) is not None
+
+
+def _fits(row: Row, width: int) -> bool:
+    """Prose, which has blanks or a colon, does not pass for a row of the table."""
+    return len(row) == width and not re.search(r"[ :]|^[#%]", "".join(row))
+
+
+def _may_be_title(start: int, rows: list[Row]) -> bool:
+    row, below = rows[start], rows[start + 1 :]
+    if sum(map(bool, row)) == 1:
+        return True
+    numeric_ids = all(is_number(cell) for other in below[-3:] for cell in other[:2])
+    longer = len(row) > mode(map(len, below))
+    if row[0].startswith(("#", "%")):
+        return numeric_ids or (longer and not is_number(row[-1]))
+    return numeric_ids and longer and not any(map(is_number, row[:2])) and len(row) > 3
+
+
+def _is_header(first: Row, body: list[Row]) -> bool:
+    """For a first row without the usual names. In doubt it is an edge, or the user is asked."""
+    if len(first) < 2 or not body:
+        return False
+    if not first[0]:
+        # pandas and R leave the column of row numbers unnamed.
+        return len(first) > 2 and all(row[0] for row in body) and not _names_a_node(first, body)
+    columns = [Column(name, _cells(body, i)) for i, name in enumerate(first)]
+    text_over_numbers = [bool(c.name) and c.numeric and not is_number(c.name) for c in columns]
+    if any(map(is_number, first)) or _names_a_node(first, body):
+        return any(names.find_weights(first[2:]))
+    if any(text_over_numbers[2:]) and not {"NA", "NaN", "nan"} & set(first[2:]):
+        return True
+    ends = [names.plain(cell) for cell in first[:2]]
+    below = (names.plain(cell) for row in body for cell in row[:2])
+    if all(map(_NODE_WORD.fullmatch, ends)) and not any(map(_NODE_WORD.fullmatch, below)):
+        return True
+    if not all(text_over_numbers[:2]):
+        return False
+    if ends in _LETTER_PAIRS or all(_NODE_WORD.search(end) for end in ends):
+        return True
+    raise InvalidInputError(
+        f"The first row, {names.brief(first)}, may be a header or an edge. "
+        "Pass `header=true` or `header=false`."
+    )
+
+
+def _names_a_node(first: Row, body: list[Row]) -> bool:
+    nodes = {cell for row in body for cell in row[:2] if not is_number(cell)}
+    return not nodes.isdisjoint(first[:2])
+
+
+def _header_in_comment(text: Text, body: list[Row], options: ReadOptions) -> Row | None:
+    """SNAP and others name the columns in the last comment: `# FromNodeId ToNodeId`."""
+    if not text.comments or options.header is False:
+        return None
+    comment = text.comments[-1].strip("#% \t")
+    row = comment.split() if text.separator.isspace() else comment.split(text.separator)
+    fits = len(row) == max(map(len, body)) and _names_columns(row, options)
+    return row if fits else None
+
+
+def _has_row_names(header: Row, body: list[Row]) -> bool:
+    """R's `write.table` starts each row with its name, for which the header has no cell."""
+    if any(len(row) != len(header) + 1 for row in body):
+        return False
+    row_names = _cells(body, 0)
+    are_counted = all(name.isdecimal() for name in row_names) and len(set(row_names)) == len(body)
+    return are_counted and set(row_names[:1]) == {"1"}
