@@ -1,0 +1,57 @@
+"""The `centrality` job: each measure on the graph, and beside it on the affinity network."""
+
+from coterie.affinity.network import affinity_network
+from coterie.analyses.inputs import Inputs
+from coterie.arrays import Floats
+from coterie.communities.clustering import Adjacency
+from coterie.kernels.sparse import symmetrise
+from coterie.measures.centrality import betweenness, closeness, degree
+from coterie.measures.eigenvector import eigenvector
+from coterie.measures.neutrality import neutrality
+from coterie.measures.sources import Search
+from coterie.progress import Progress
+from coterie.results.model import Result
+from coterie.specs.jobs import CentralityJob, Measure
+
+# Rough shares of the time, for the progress bar.
+_EFFORT = {"degree": 1, "eigenvector": 2, "neutrality": 4, "closeness": 20, "betweenness": 40}
+
+
+def run(spec: CentralityJob, inputs: Inputs, progress: Progress) -> Result:
+    adjacency = Adjacency(inputs.graph)
+    graph = Search(adjacency.links, adjacency.undirected)
+    if spec.affinity is None:
+        return Result("centrality", {}, _columns("", graph, spec, progress))
+
+    with progress.stage("affinity", 0, 0.05) as stage:
+        affinity = affinity_network(adjacency.links, spec.affinity, spec.seed, stage)
+        network = Search(affinity.network, symmetrise(affinity.network))
+    before = _columns("", graph, spec, progress.part(0.05, 0.25))
+    after = _columns("affinity_", network, spec, progress.part(0.25, 1))
+    return Result("centrality", {}, before | after)
+
+
+def _columns(
+    prefix: str, search: Search, spec: CentralityJob, progress: Progress
+) -> dict[str, Floats]:
+    total = sum(_EFFORT[measure] for measure in spec.measures)
+    columns, done = {}, 0
+    for measure in spec.measures:
+        start, done = done, done + _EFFORT[measure]
+        with progress.stage(prefix + measure, start / total, done / total) as stage:
+            columns[prefix + measure] = _measure(measure, search, spec.moment, stage)
+    return columns
+
+
+def _measure(measure: Measure, search: Search, moment: float, progress: Progress) -> Floats:
+    match measure:
+        case "neutrality":
+            return neutrality(search.undirected, moment, progress)
+        case "degree":
+            return degree(search)
+        case "betweenness":
+            return betweenness(search, progress)
+        case "closeness":
+            return closeness(search, progress)
+        case "eigenvector":
+            return eigenvector(search, progress)
