@@ -15,7 +15,8 @@ class Result:
     | communities | `community`; from `auto`, `stability`;   | `community_ids`, largest first,  |
     |             | from `confidence`, `confidence`,         | and `conductance` beside it;     |
     |             | `extremist` and `follows` (a node's      | `levels` (level × node) or       |
-    |             | number, or -1)                           | `linkage`; `moved` and `added`   |
+    |             | number, or -1)                           | `linkage`; `next_id`; `moved`,   |
+    |             |                                          | `added`, and `removed` (as IDs)  |
     | affinity    |                                          | `indptr`, `indices`, `weights`   |
     | centrality  | each measure, and `affinity_` before it  |                                  |
     | sweep       |                                          |                                  |

@@ -1,0 +1,111 @@
+"""`communities` jobs: an affinity network if one is asked for, its clustering, and the measures."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from coterie.affinity.network import affinity_network
+from coterie.analyses.continuity import Heritage, heritage_of, inherit_ids
+from coterie.analyses.inputs import Inputs, Previous
+from coterie.analyses.metrics import metrics_of
+from coterie.arrays import Indices
+from coterie.communities.auto import stability_of
+from coterie.communities.clustering import Adjacency, Clustering, Problem, detect
+from coterie.graph.node_values import resolve_labels
+from coterie.measures.partition import conductances, totals_of
+from coterie.progress import Progress
+from coterie.results.model import Result
+from coterie.specs.algorithms import Auto
+from coterie.specs.jobs import CommunitiesJob, parse_job
+
+
+def run(spec: CommunitiesJob, inputs: Inputs, progress: Progress) -> Result:
+    graph, previous = inputs.graph, inputs.previous
+    heritage = heritage_of(previous, graph) if previous else None
+    problem = Problem(
+        Adjacency(graph), seed=spec.seed, start=heritage.start() if heritage else None
+    )
+    earlier_choice = _earlier_choice(spec, previous)
+    method, weights = earlier_choice or spec, None
+
+    if method.affinity:
+        with progress.stage("affinity", 0, 0.3) as step:
+            links = problem.adjacency.links_for(method.algorithm)
+            network, weights = affinity_network(links, method.affinity, spec.seed, step)
+            problem = replace(problem, affinity=network)
+
+    with progress.stage("clustering", 0.3 if method.affinity else 0, 0.9) as step:
+        clustering = detect(problem, method.algorithm, step)
+    if choice := clustering.choice:
+        problem = choice.problem
+        if choice.affinity:
+            weights = {name: weight for name, weight in choice.affinity.weights.items()}
+        chosen = {"affinity": choice.affinity or spec.affinity, "algorithm": choice.algorithm}
+        method = spec.model_copy(update=chosen)
+    if earlier_choice and previous:
+        with progress.stage("stability", 0.9, 0.95) as step:
+            stability = stability_of(problem, method.algorithm, clustering.membership, step)
+        selection = {"selection": previous.result.summary["selection"]}
+        clustering = replace(clustering, nodes={"stability": stability}, summary=selection)
+
+    with progress.stage("measures", 0.95, 1):
+        summary = {"method": method.model_dump(include={"affinity", "algorithm"})}
+        return _result(spec, problem, clustering, heritage, {**summary, "weights": weights})
+
+
+def _earlier_choice(spec: CommunitiesJob, previous: Previous | None) -> CommunitiesJob | None:
+    """What `auto` chose in the previous job, if this one asks the same of it."""
+    if not previous or not isinstance(spec.algorithm, Auto):
+        return None
+    if "selection" not in previous.result.summary:
+        return None
+    earlier = parse_job(previous.result.summary["method"])
+    assert isinstance(earlier, CommunitiesJob)
+    size_limit = getattr(earlier.algorithm, "max_community_size", None)
+    if size_limit != spec.algorithm.max_community_size:
+        return None
+    return earlier if spec.affinity in (None, earlier.affinity) else None
+
+
+def _result(
+    spec: CommunitiesJob,
+    problem: Problem,
+    clustering: Clustering,
+    heritage: Heritage | None,
+    summary: dict[str, Any],
+) -> Result:
+    membership = _largest_first(clustering.membership)
+    conductance = conductances(totals_of(problem.adjacency.undirected, membership))
+    ids = inherit_ids(membership, heritage) if heritage else np.arange(len(conductance))
+    community = ids[membership]
+    next_id = max(ids.max(initial=-1) + 1, heritage.next_id if heritage else 0)
+    arrays = {"community_ids": ids, "conductance": conductance, "next_id": np.array([next_id])}
+    if heritage:
+        added = heritage.community < 0
+        arrays["moved"] = np.flatnonzero((community != heritage.community) & ~added)
+        arrays["added"], arrays["removed"] = np.flatnonzero(added), heritage.removed
+    if clustering.linkage is not None:  # kept even without `hierarchy`, for the plot
+        arrays["linkage"] = clustering.linkage
+    elif spec.hierarchy:
+        arrays["levels"] = np.array([*map(_largest_first, clustering.levels[:-1]), community])
+
+    labels = None if spec.labels is None else resolve_labels(problem.adjacency.graph, spec.labels)
+    summary = {
+        "metrics": metrics_of(problem, membership, labels),
+        **summary,
+        "labels": labels and {"matched": labels.matched, "unmatched": labels.unmatched},
+        "hierarchy": spec.hierarchy,
+        **clustering.summary,
+    }
+    return Result("communities", summary, {"community": community, **clustering.nodes}, arrays)
+
+
+def _largest_first(membership: Indices) -> Indices:
+    """Renumber the communities by falling size, and those of one size by their first nodes."""
+    sizes = np.bincount(membership)
+    firsts = np.full(len(sizes), len(membership))
+    np.minimum.at(firsts, membership, np.arange(len(membership)))
+    ranks = np.empty(len(sizes), np.uint32)
+    ranks[np.lexsort((firsts, -sizes))] = np.arange(len(sizes))
+    return ranks[membership]

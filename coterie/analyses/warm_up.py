@@ -1,0 +1,45 @@
+"""Compiles or loads every kernel, by running every method on tiny graphs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from coterie.analyses.dispatch import analyse
+from coterie.analyses.inputs import Inputs, Previous
+from coterie.graph.model import Graph, Network
+from coterie.progress import Progress
+from coterie.specs.affinity import AFFINITY_FUNCTIONS
+from coterie.specs.algorithms import ALGORITHMS
+from coterie.specs.jobs import parse_job
+
+
+def warm_up() -> None:
+    for graph in _graphs():
+        first = analyse(parse_job({}), Inputs(graph), Progress())
+        for spec in _specs():
+            analyse(parse_job(spec), Inputs(graph), Progress())
+        analyse(parse_job({}), Inputs(graph, Previous(graph, first)), Progress())
+
+
+def _graphs() -> Iterator[Graph]:
+    """Two triangles and their bridge: plain, weighted, and weighted and directed."""
+    indptr = np.array([0, 2, 3, 4, 6, 7, 7], np.uint32)
+    indices = np.array([1, 2, 2, 3, 4, 5, 5], np.uint32)
+    weights = np.array([3.0, 2, 2, 1, 2, 3, 4])
+    yield Graph(np.arange(6), Network(indptr, indices, np.ones(7)), directed=False)
+    yield Graph(np.arange(6), Network(indptr, indices, weights), directed=False)
+    yield Graph(np.arange(6), Network(indptr, indices, weights), directed=True)
+
+
+def _specs() -> Iterator[dict[str, Any]]:
+    labels = {"0": "a", "1": "b", "2": "b", "3": "a", "4": "c"}
+    for name in ALGORITHMS:
+        yield {"algorithm": name, "labels": labels, "hierarchy": True}
+    yield {"algorithm": {"name": "leiden", "max_community_size": 2}}
+    yield {"algorithm": {"name": "confidence", "influence": "collective", "moment": 3}}
+    for weights in ({"machiavelli": 1}, dict.fromkeys(AFFINITY_FUNCTIONS, 0.2)):
+        for options in ({}, {"top_k": 1, "balance": True}, {"pairs": "edges", "balance": True}):
+            yield {"type": "affinity", "affinity": {"weights": weights, **options}}
+    yield {"type": "centrality", "affinity": "best_friend"}
+    yield {"type": "sweep", "step": 0.5}

@@ -1,0 +1,117 @@
+"""The documents that describe graphs, jobs and schedules."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from coterie.specs.jobs import Job
+
+Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+JobType = Literal["communities", "affinity", "centrality", "sweep"]
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True, extra="forbid")
+
+
+class ProblemDetails(Answer):
+    """An error, by RFC 9457."""
+
+    type: str
+    title: str
+    status: int
+    detail: str
+    """The cause, the place and the remedy."""
+
+
+class ColumnsUsed(Answer):
+    source: str
+    target: str
+    weight: str | None
+    ignored: list[str]
+
+
+class GraphSummary(Answer):
+    id: str
+    """A hash of the graph's content."""
+    name: str | None
+    nodes: int
+    edges: int
+    directed: bool
+    weighted: bool
+    self_loops_dropped: int
+    zero_weights_dropped: int
+    repeats_merged: int
+    columns: ColumnsUsed | None
+    """Which columns or fields of the file were read."""
+    attributes: list[str]
+    """The node attributes, any of which can serve as `labels`."""
+    expires_at: datetime | None
+    """Null while a name, a schedule or an unfinished job keeps the graph."""
+
+
+class Metrics(Answer):
+    modularity: float | None
+    """On the input graph at resolution 1, so that any two results compare."""
+    affinity_modularity: float | None
+    """On the symmetrised affinity network."""
+    description_length: float | None
+    """In nats; lower is better."""
+    nmi: float | None
+    ami: float | None
+    ari: float | None
+
+
+class JobProgress(Answer):
+    stage: str
+    fraction: float
+    """Of the whole job, from 0 to 1."""
+
+
+class JobStatus(Answer):
+    id: str
+    type: JobType
+    status: Status
+    cached: bool
+    """Whether an identical job did the work."""
+    progress: JobProgress
+    attempts: int
+    graph_id: str
+    """The content that the job runs on, even if it was submitted by name."""
+    spec: Job | None
+    """With defaults filled in. Null in lists, events and webhooks if it is over 4 kB."""
+    error: ProblemDetails | None
+    metrics: Metrics | None
+    result_url: str | None
+    webhook: Literal["pending", "delivered", "refused", "failed"] | None
+    schedule_id: str | None
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+    expires_at: datetime | None
+    """Null while the job is unfinished, or a schedule keeps it."""
+
+
+class JobPage(Answer):
+    jobs: list[JobStatus]
+    """Newest first."""
+    next: str | None
+    """The URL of the next page."""
+
+
+class Schedule(Answer):
+    id: str
+    cron: str
+    timezone: str
+    job: Job
+    next_run_at: datetime
+    last_job: str | None
+    last_successful_job: str | None
+    last_error: ProblemDetails | None
+    """Why the latest run could not be submitted."""
+    created_at: datetime
+
+
+class ScheduleList(Answer):
+    schedules: list[Schedule]

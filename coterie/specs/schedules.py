@@ -1,0 +1,39 @@
+"""When a schedule fires."""
+
+from datetime import datetime
+from typing import Self
+from zoneinfo import ZoneInfo
+
+from cronsim import CronSim, CronSimError
+from pydantic import Field, field_validator, model_validator
+
+from coterie.specs.base import Spec
+
+
+class Timetable(Spec):
+    cron: str = Field(max_length=256, examples=["30 2 * * *"])
+    """Minute, hour, day of month, month and day of week. A sixth field in front gives seconds."""
+    timezone: str = Field("UTC", max_length=64, examples=["Europe/Madrid"])
+    """The IANA time zone in which `cron` is read."""
+
+    @field_validator("timezone")
+    @classmethod
+    def _check_zone(cls, timezone: str) -> str:
+        try:
+            ZoneInfo(timezone)
+        except (KeyError, ValueError, OSError):
+            raise ValueError("unknown time zone; use an IANA name such as Europe/Madrid") from None
+        return timezone
+
+    @model_validator(mode="after")
+    def _check_cron(self) -> Self:
+        try:
+            self.next_after(datetime.now().timestamp())
+        except (CronSimError, StopIteration, ValueError) as error:
+            reason = str(error) or "It never fires"
+            raise ValueError(f"`cron` is not valid. {reason}; write it like `30 2 * * *`") from None
+        return self
+
+    def next_after(self, timestamp: float) -> float:
+        start = datetime.fromtimestamp(timestamp, ZoneInfo(self.timezone))
+        return next(CronSim(self.cron, start)).timestamp()
