@@ -1,0 +1,87 @@
+"""The connection to Redis, and the script that makes every change."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import msgspec
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from coterie.errors import CoterieError, UnavailableError
+from coterie.settings import Settings, read_settings
+
+# The version of the keys and values as a whole. Raising it needs a migration of stored data.
+FORMAT = 1
+# The upper bounds, in seconds, of the histograms of waits and durations.
+BUCKETS = ("0.01", "0.05", "0.25", "1", "5", "15", "60", "300", "900", "3600")
+
+_SCRIPT_FILES = "prelude storage graphs queue jobs leases schedules webhooks dispatch"
+_ERRORS = {error.code: error for error in CoterieError.__subclasses__()}
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        if settings.redis_url is None:
+            raise CoterieError(
+                "COTERIE_REDIS_URL is not set. Set it, or use `coterie serve` for a private Redis."
+            )
+        self.settings, self.url = settings, settings.redis_url.get_secret_value()
+        # No retries here: only the caller knows whether a command may be sent twice.
+        self.redis = redis.Redis.from_url(
+            self.url,
+            retry=Retry(NoBackoff(), 0),
+            socket_connect_timeout=2,
+            socket_timeout=10,
+            max_connections=1000,
+        )
+        folder = files("coterie.store") / "lua"
+        self._script = self.redis.register_script(
+            b"\n".join((folder / f"{name}.lua").read_bytes() for name in _SCRIPT_FILES.split())
+        )
+        self._limits = msgspec.json.encode(
+            {
+                "format": FORMAT,
+                "storage": int(settings.max_storage_bytes),
+                "queued": settings.max_queued_jobs,
+                "schedules": settings.max_schedules,
+                "retention": milliseconds(settings.retention_seconds),
+                "idempotency": milliseconds(settings.idempotency_seconds),
+                "lease": milliseconds(settings.lease_seconds),
+                "buckets": BUCKETS,
+            }
+        )
+
+    def call(self, command: str, data: bytes | memoryview = b"", /, **arguments: Any) -> Any:
+        """Run one command of the script. An argument of None is left out."""
+        given = msgspec.json.encode(without_none(arguments))
+        with reaching_redis():
+            reply = msgspec.json.decode(self._script(args=[command, self._limits, given, data]))
+        if "refusal" in reply:
+            raise _ERRORS[reply["refusal"]](reply["detail"])
+        return reply.get("answer")
+
+
+@cache
+def database() -> Database:
+    """This process's connection."""
+    return Database(read_settings())
+
+
+@contextmanager
+def reaching_redis() -> Iterator[None]:
+    try:
+        yield
+    except (redis.ConnectionError, redis.TimeoutError, redis.ReadOnlyError) as error:
+        raise UnavailableError("Redis cannot be reached. Try again in a moment.") from error
+
+
+def milliseconds(seconds: float) -> int:
+    return round(seconds * 1000)
+
+
+def without_none(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}

@@ -1,0 +1,73 @@
+-- Graphs, by content ID and by name. A graph is held by its upload, its names, its jobs and its
+-- schedules. Deleting it hides it at once; the jobs that need it keep the content.
+
+local function named(owner, name) return call('HGET', owned(owner, 'names'), name) end
+
+local function describe_graph(owner, id, name)
+  local graph = pick(owned(owner, 'graph:' .. id), { 'summary', 'shape', 'size' })
+  local ends = expiry(owner, 'graph:' .. id)
+  graph.id, graph.name, graph.expires_at = id, name, ends ~= FOREVER and ends or nil
+  return graph
+end
+
+local function no_graph(reference)
+  refuse('not-found', 'There is no graph ' .. cjson.encode(reference) ..
+    '. It may have expired or been deleted; upload it again.')
+end
+
+function commands.find_graph(a)
+  local id = named(a.owner, a.reference)
+  if id then return describe_graph(a.owner, id, a.reference) end
+  if call('HGET', owned(a.owner, 'graph:' .. a.reference), 'listed') ~= '1' then
+    no_graph(a.reference)
+  end
+  return describe_graph(a.owner, a.reference)
+end
+
+local function point_name(owner, name, id)
+  local replaced = named(owner, name)
+  call('HSET', owned(owner, 'names'), name, id)
+  hold(owner, 'graph:' .. id, 'name:' .. name, FOREVER)
+  if not replaced then
+    record_size(owner, 'name:' .. name, OVERHEAD)
+  elseif replaced ~= id then
+    hold(owner, 'graph:' .. replaced, 'upload', now + limits.retention)
+    release(owner, 'graph:' .. replaced, 'name:' .. name)
+  end
+  return not replaced
+end
+
+function commands.save_graph(a, last_chunk)
+  local earlier = replay(a.owner, a.idempotency)
+  if earlier then return cjson.decode(earlier) end
+  if a.replaces and named(a.owner, a.name) ~= a.replaces then
+    refuse('precondition-failed', 'The graph is no longer the version that If-Match names. ' ..
+      'Fetch it again for its current ETag.')
+  end
+  if a.name and not named(a.owner, a.name) then check_room(a.owner, OVERHEAD, 0, NEW_WORK) end
+  local item, created = 'graph:' .. a.id, true
+  commit_blob(a.owner, item, a.blob, last_chunk, NEW_WORK)
+  set_fields(owned(a.owner, item), { summary = a.summary, shape = a.shape, listed = 1 })
+  if a.name then
+    created = point_name(a.owner, a.name, a.id)
+  else
+    hold(a.owner, item, 'upload', now + limits.retention)
+  end
+  local graph = describe_graph(a.owner, a.id, a.name)
+  graph.created = created
+  remember(a.owner, a.idempotency, cjson.encode(graph))
+  return graph
+end
+
+function commands.delete_graph(a)
+  local graph = commands.find_graph(a)
+  local item = 'graph:' .. graph.id
+  if graph.name then
+    call('HDEL', owned(a.owner, 'names'), graph.name)
+    write_off(a.owner, 'name:' .. graph.name)
+    release(a.owner, item, 'name:' .. graph.name)
+  else
+    call('HSET', owned(a.owner, item), 'listed', 0)
+    release(a.owner, item, 'upload')
+  end
+end

@@ -1,0 +1,225 @@
+-- Jobs: submitting, reading and ending them. `end_job` is the only way out of queued or running,
+-- so a job ends once.
+
+local JOB_FIELDS = {
+  'type', 'status', 'cached', 'graph', 'result', 'run', 'previous_graph', 'previous_result',
+  'stage', 'fraction', 'attempts', 'error', 'metrics', 'fingerprint', 'webhook_url', 'webhook',
+  'schedule', 'created_at', 'started_at', 'finished_at', 'renewed_at',
+}
+-- Lists and events leave out a longer spec: one with a label for each node.
+local BRIEF_SPEC = 4096
+
+local function job_key(owner, id) return owned(owner, 'job:' .. id) end
+
+local function find_job(owner, id)
+  local job = pick(job_key(owner, id), JOB_FIELDS)
+  if not job.type then
+    refuse('not-found', 'There is no job ' .. cjson.encode(id) ..
+      '. It may have expired or been deleted; submit it again.')
+  end
+  job.id = id
+  return job
+end
+
+local function describe_job(owner, id, brief)
+  local job, ends = find_job(owner, id), expiry(owner, 'job:' .. id)
+  if job.run then
+    for name, value in pairs(describe_run(job.run)) do job[name] = value end
+  elseif job.status == 'succeeded' then
+    job.graph_size = size_of(owner, 'graph:' .. job.graph)
+    job.result_size = size_of(owner, 'result:' .. job.result)
+  end
+  if not brief or call('HSTRLEN', job_key(owner, id), 'spec') <= BRIEF_SPEC then
+    job.spec = call('HGET', job_key(owner, id), 'spec')
+  end
+  job.expires_at = ends ~= FOREVER and ends or nil
+  return job
+end
+
+-- Holds a job with its graph and its result. An end of 0 releases them.
+local function hold_job(owner, id, holder, ends)
+  local job = pick(job_key(owner, id), { 'graph', 'result', 'status' })
+  hold(owner, 'graph:' .. job.graph, holder, ends)
+  if job.status == 'succeeded' then hold(owner, 'result:' .. job.result, holder, ends) end
+  hold(owner, 'job:' .. id, holder, ends)
+end
+
+local function renew_job(owner, id)
+  call('HSET', job_key(owner, id), 'renewed_at', now)
+  hold_job(owner, id, id, now + limits.retention)
+end
+
+local function hold_previous(owner, job, ends)
+  if not job.previous_result then return end
+  hold(owner, 'graph:' .. job.previous_graph, 'previous:' .. job.id, ends)
+  hold(owner, 'result:' .. job.previous_result, 'previous:' .. job.id, ends)
+end
+
+local function release_last_success(owner, schedule)
+  local last = call('HGET', owned(owner, 'schedule:' .. schedule), 'last_success')
+  if last then hold_job(owner, last, 'last-success:' .. schedule, 0) end
+end
+
+local function keep_for_schedule(owner, job)
+  local key = owned(owner, 'schedule:' .. job.schedule)
+  local schedule = pick(key, { 'cron', 'last_success_at' })
+  if not schedule.cron or tonumber(schedule.last_success_at or 0) > tonumber(job.created_at) then
+    return
+  end
+  release_last_success(owner, job.schedule)
+  hold_job(owner, job.id, 'last-success:' .. job.schedule, FOREVER)
+  set_fields(key, { last_success = job.id, last_success_at = job.created_at })
+end
+
+-- The call carries a copy of the job, so that it goes out even if the job is deleted first.
+local function queue_webhook(owner, job)
+  local name = owner .. '/' .. job.id
+  set_fields('coterie:webhook:' .. name, {
+    url = job.webhook_url, job = cjson.encode(describe_job(owner, job.id, true)), attempts = 0,
+  })
+  call('HSET', job_key(owner, job.id), 'webhook', 'pending')
+  call('ZADD', 'coterie:webhooks', now, name)
+end
+
+local function end_job(owner, id, status, outcome)
+  local job, key = find_job(owner, id), job_key(owner, id)
+  if job.run then
+    set_fields(key, describe_run(job.run))
+    call('HDEL', key, 'run')
+    call('ZREM', jobs_key(job.run), id)
+    if call('EXISTS', jobs_key(job.run)) == 0 then drop_run(job.run) end
+  end
+  if status == 'succeeded' then
+    set_fields(key, pick(owned(owner, 'result:' .. job.result), { 'metrics', 'fingerprint' }))
+    set_fields(key, { stage = 'done', fraction = 1 })
+  end
+  set_fields(key, { status = status, finished_at = now, error = outcome and outcome.problem })
+  call('SREM', owned(owner, 'unfinished'), id)
+  renew_job(owner, id)
+  hold_previous(owner, job, 0)
+  if job.schedule and status == 'succeeded' then keep_for_schedule(owner, job) end
+  if job.webhook_url then queue_webhook(owner, job) end
+  count('ended:' .. status)
+  if outcome then count('failed:' .. outcome.code) end
+  if job.run and job.started_at then observe('duration', now - job.started_at) end
+  call('PUBLISH', 'coterie:ended', owner .. '/' .. id)
+end
+
+local function start_job(owner, id)
+  if call('HSETNX', job_key(owner, id), 'started_at', now) == 1 then
+    observe('wait', now - call('HGET', job_key(owner, id), 'created_at'))
+  end
+end
+
+local function check_submission(a, size)
+  if call('SCARD', owned(a.owner, 'unfinished')) >= limits.queued then
+    refuse('too-many', string.format('You have %d unfinished jobs, which is the limit. Wait for ' ..
+      'some to end, cancel some, or raise COTERIE_MAX_QUEUED_JOBS.', limits.queued))
+  end
+  if not exists(a.owner, 'graph:' .. a.job.graph) then
+    refuse('invalid-input', 'graph_id: the graph was deleted just now; upload it again.')
+  end
+  if a.job.previous_result and not exists(a.owner, 'result:' .. a.job.previous_result) then
+    refuse('invalid-input', 'previous_job: the job was deleted just now; leave it out.')
+  end
+  check_room(a.owner, size, 2 * size, NEW_WORK)
+end
+
+-- Joins the run of identical work, or creates it. Returns how many tasks are new.
+local function attach_job(a, spec)
+  local job, run = a.job, a.owner .. '/' .. a.job.result
+  local fresh = call('EXISTS', run_key(run)) == 0
+  if fresh then
+    create_run(run, a.lane, {
+      spec = spec, parts = a.parts, graph = job.graph,
+      previous_graph = job.previous_graph, previous_result = job.previous_result,
+    })
+  end
+  call('ZADD', jobs_key(run), call('HGET', run_key(run), 'clock') + a.timeout, job.id)
+  call('HSET', job_key(a.owner, job.id), 'run', run)
+  call('SADD', owned(a.owner, 'unfinished'), job.id)
+  hold_job(a.owner, job.id, job.id, FOREVER)
+  hold_previous(a.owner, job, FOREVER)
+  if describe_run(run).status == 'running' then start_job(a.owner, job.id) end
+  return fresh and a.parts or 0
+end
+
+local function submit_job(a, spec)
+  local id, tasks = a.job.id, 0
+  local size = #spec + OVERHEAD
+  check_submission(a, size)
+  set_fields(job_key(a.owner, id), a.job)
+  set_fields(job_key(a.owner, id), { spec = spec, created_at = now, attempts = 0 })
+  record_size(a.owner, 'job:' .. id, size)
+  call('ZADD', owned(a.owner, 'jobs'), next_number(), 'job:' .. id)
+  if a.renews_graph then hold(a.owner, 'graph:' .. a.job.graph, 'upload', now + limits.retention) end
+  local done = exists(a.owner, 'result:' .. a.job.result)
+  count('submitted')
+  if done or call('EXISTS', run_key(a.owner .. '/' .. a.job.result)) == 1 then
+    call('HSET', job_key(a.owner, id), 'cached', 1)
+    count('cache_hits')
+  end
+  if done then
+    call('HSET', job_key(a.owner, id), 'started_at', now)
+    end_job(a.owner, id, 'succeeded')
+  else
+    tasks = attach_job(a, spec)
+  end
+  return { job = describe_job(a.owner, id), tasks = tasks }
+end
+
+function commands.submit_job(a, spec)
+  local earlier = replay(a.owner, a.idempotency)
+  if earlier then return { job = describe_job(a.owner, earlier), tasks = 0 } end
+  local submitted = submit_job(a, spec)
+  remember(a.owner, a.idempotency, a.job.id)
+  return submitted
+end
+
+function commands.describe_job(a) return describe_job(a.owner, a.id, a.brief) end
+
+-- Reads a job whose result is about to be used, which renews its lifetime. Renewals are spaced
+-- out, since each is a write to disk.
+function commands.use_job(a)
+  local job = find_job(a.owner, a.id)
+  if job.status == 'succeeded' and now - job.renewed_at > limits.retention / 10000 then
+    renew_job(a.owner, a.id)
+  end
+  return describe_job(a.owner, a.id, true)
+end
+
+function commands.list_jobs(a)
+  write_off_expired(a.owner)
+  local page = call('ZRANGE', owned(a.owner, 'jobs'), a.before and '(' .. a.before or '+inf',
+    '-inf', 'BYSCORE', 'REV', 'LIMIT', 0, a.limit + 1, 'WITHSCORES')
+  local jobs = {}
+  for i = 1, math.min(#page, 2 * a.limit), 2 do
+    if exists(a.owner, page[i]) then
+      table.insert(jobs, describe_job(a.owner, page[i]:sub(#'job:' + 1), true))
+    end
+  end
+  return { jobs = jobs, cursor = #page > 2 * a.limit and page[2 * a.limit] or nil }
+end
+
+function commands.cancel_job(a)
+  if find_job(a.owner, a.id).run then end_job(a.owner, a.id, 'cancelled') end
+  return describe_job(a.owner, a.id)
+end
+
+function commands.delete_job(a)
+  local job = commands.cancel_job(a)
+  local schedule = job.schedule and owned(a.owner, 'schedule:' .. job.schedule)
+  if schedule and call('HGET', schedule, 'last_success') == a.id then
+    refuse('conflict', 'The next run of schedule ' .. job.schedule ..
+      ' starts from this job. Delete the schedule first, or wait for a later run.')
+  end
+  hold_job(a.owner, a.id, a.id, 0)
+end
+
+-- A plot lasts no longer than its result.
+function commands.save_plot(a, last_chunk)
+  local result = 'result:' .. a.result
+  if not exists(a.owner, result) then return end
+  commit_blob(a.owner, a.item, a.blob, last_chunk, NEW_WORK)
+  hold(a.owner, a.item, 'cache', math.min(expiry(a.owner, result), now + 3600000))
+end

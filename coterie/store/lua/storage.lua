@@ -1,0 +1,131 @@
+-- Items and their lifetimes.
+--
+-- An item is a hash that belongs to one owner: `graph:ID`, `result:KEY`, `job:ID`, `plot:KEY` or
+-- `schedule:ID`. It lives while anything holds it. Each hold has a holder and an end, and the item
+-- expires with the last of them. A ledger adds up the sizes of each owner's live items.
+
+local FOREVER = math.huge
+-- New work may fill this share of Redis. The rest is left for jobs that are already accepted.
+local NEW_WORK, ACCEPTED_WORK = 0.8, 0.95
+-- What Redis spends on an item beside its content, in bytes.
+local OVERHEAD = 1024
+
+local function owned(owner, name) return 'coterie:owner:' .. owner .. ':' .. name end
+
+local function expiry(owner, item)
+  local last = call('ZRANGE', owned(owner, 'holds:' .. item), -1, -1, 'WITHSCORES')
+  return tonumber(last[2] or 0)
+end
+
+local function write_off(owner, item)
+  local sizes = owned(owner, 'sizes')
+  local size = call('HGET', sizes, item)
+  if size then call('HINCRBY', sizes, 'total', '-' .. size) end
+  call('HDEL', sizes, item)
+  call('ZREM', owned(owner, 'ledger'), item)
+  call('ZREM', owned(owner, 'jobs'), item)
+end
+
+local function settle(owner, item)
+  local keys = { owned(owner, item), owned(owner, 'holds:' .. item) }
+  call('ZREMRANGEBYSCORE', keys[2], '-inf', now)
+  local ends = expiry(owner, item)
+  if ends == 0 then
+    call('UNLINK', keys[1])
+    return write_off(owner, item)
+  end
+  call('ZADD', owned(owner, 'ledger'), ends, item)
+  for _, key in ipairs(keys) do
+    if ends == FOREVER then call('PERSIST', key) else call('PEXPIREAT', key, ends) end
+  end
+end
+
+local function exists(owner, item) return call('EXISTS', owned(owner, item)) == 1 end
+
+local function hold(owner, item, holder, ends)
+  if not exists(owner, item) then return end
+  call('ZADD', owned(owner, 'holds:' .. item), ends, holder)
+  settle(owner, item)
+end
+
+local function release(owner, item, holder)
+  call('ZREM', owned(owner, 'holds:' .. item), holder)
+  settle(owner, item)
+end
+
+local function record_size(owner, item, size)
+  write_off(owner, item)
+  call('HSET', owned(owner, 'sizes'), item, size)
+  call('HINCRBY', owned(owner, 'sizes'), 'total', size)
+end
+
+local function write_off_expired(owner)
+  for _, item in ipairs(call('ZRANGE', owned(owner, 'ledger'), '-inf', now - 1, 'BYSCORE')) do
+    write_off(owner, item)
+  end
+end
+
+-- Refuses unless the owner can store `size` more bytes, of which `arriving` are not in Redis yet.
+local function check_room(owner, size, arriving, share)
+  write_off_expired(owner)
+  local used = tonumber(call('HGET', owned(owner, 'sizes'), 'total') or 0)
+  if used + size > limits.storage then
+    refuse('storage-full', string.format(
+      'You store %d of your %d bytes, and this needs %d more. Delete old jobs and graphs, ' ..
+      'or raise COTERIE_MAX_STORAGE_BYTES.', used, limits.storage, size))
+  end
+  local memory = call('INFO', 'memory')
+  local capacity = tonumber(memory:match('\nmaxmemory:(%d+)'))
+  if capacity > 0 and memory:match('\nused_memory:(%d+)') + arriving > capacity * share then
+    refuse('storage-full',
+      "The server's storage is full. Delete old jobs and graphs, or give Redis more memory.")
+  end
+end
+
+-- A blob is an item whose bytes stand in numbered chunks. All but the last chunk are staged
+-- first, so that no single command is large and a half-written blob is never seen.
+function commands.stage_chunk(a, chunk)
+  local staging = owned(a.owner, 'staging:' .. a.blob.staging)
+  check_room(a.owner, a.blob.size, #chunk, a.accepted and ACCEPTED_WORK or NEW_WORK)
+  call('HSET', staging, a.number, chunk)
+  call('PEXPIRE', staging, 60000)
+end
+
+function commands.discard_staged(a) call('UNLINK', owned(a.owner, 'staging:' .. a.staging)) end
+
+-- The caller must hold the item afterwards. Equal names mean equal content, so the first stays.
+local function commit_blob(owner, item, blob, last_chunk, share)
+  local key, staging = owned(owner, item), owned(owner, 'staging:' .. blob.staging)
+  if exists(owner, item) then return call('UNLINK', staging) end
+  if call('HLEN', staging) ~= blob.chunks - 1 then
+    refuse('unavailable', 'Storage was interrupted while writing. Try again.')
+  end
+  check_room(owner, blob.size, #last_chunk, share)
+  if blob.chunks > 1 then call('RENAME', staging, key) end
+  call('HSET', key, blob.chunks - 1, last_chunk, 'chunks', blob.chunks, 'size', blob.size)
+  record_size(owner, item, blob.size + OVERHEAD)
+end
+
+local function size_of(owner, item)
+  return tonumber(call('HGET', owned(owner, item), 'size') or 0)
+end
+
+-- What an earlier request with this Idempotency-Key was answered, if there was one.
+local function replay(owner, idempotency)
+  if not idempotency then return nil end
+  local earlier = fields(owned(owner, 'idempotency:' .. idempotency.key))
+  if earlier.request and earlier.request ~= idempotency.request then
+    refuse('invalid-input', 'This Idempotency-Key was used with another request. ' ..
+      'Send the same request again, or use a new key.')
+  end
+  return earlier.answer
+end
+
+local function remember(owner, idempotency, answer)
+  if not idempotency then return end
+  local key = owned(owner, 'idempotency:' .. idempotency.key)
+  call('HSET', key, 'request', idempotency.request, 'answer', answer)
+  call('PEXPIRE', key, limits.idempotency)
+end
+
+function commands.replay(a) return replay(a.owner, a.idempotency) end

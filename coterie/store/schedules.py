@@ -1,0 +1,79 @@
+"""Stored schedules. `lua/schedules.lua` says how each fires once."""
+
+from typing import Any
+from uuid import uuid4
+
+import msgspec
+
+from coterie.errors import CoterieError
+from coterie.specs.schedules import Timetable
+from coterie.store.database import database
+from coterie.store.jobs import Submission
+
+
+class ScheduleRecord(msgspec.Struct):
+    id: str
+    owner: str
+    cron: str
+    timezone: str
+    # The job's spec, as JSON.
+    spec: str
+    created_at: int
+    next_at: int
+    # The content that it holds, unless it follows a name.
+    graph: str | None = None
+    last_job: str | None = None
+    last_success: str | None = None
+    last_error: str | None = None
+    # When it was found to be due.
+    now: int = 0
+
+
+def create_schedule(timetable: Timetable, first: Submission, next_at: int) -> ScheduleRecord:
+    answer = database().call(
+        "create_schedule",
+        first.encoded_spec(),
+        owner=first.owner,
+        id=uuid4().hex,
+        cron=timetable.cron,
+        timezone=timetable.timezone,
+        next_at=next_at,
+        graph=None if first.graph.name else first.graph.id,
+    )
+    return _record(answer)
+
+
+def find_schedule(owner: str, schedule_id: str) -> ScheduleRecord:
+    return _record(database().call("describe_schedule", owner=owner, id=schedule_id))
+
+
+def list_schedules(owner: str) -> list[ScheduleRecord]:
+    return [_record(each) for each in database().call("list_schedules", owner=owner)]
+
+
+def delete_schedule(owner: str, schedule_id: str) -> None:
+    database().call("delete_schedule", owner=owner, id=schedule_id)
+
+
+def due_schedules() -> list[ScheduleRecord]:
+    return [_record(each) for each in database().call("due_schedules")]
+
+
+def fire_schedule(schedule: ScheduleRecord, submission: Submission, next_at: int) -> int:
+    """Submit the run that is due, unless another process has. Returns how many tasks are new."""
+    arguments = submission.arguments(schedule.id) | _turn(schedule, next_at)
+    return int(database().call("fire_schedule", submission.encoded_spec(), **arguments))
+
+
+def skip_schedule(schedule: ScheduleRecord, error: CoterieError, next_at: int) -> None:
+    problem = msgspec.json.encode(error.problem()).decode()
+    database().call("fire_schedule", problem=problem, **_turn(schedule, next_at))
+
+
+def _turn(schedule: ScheduleRecord, next_at: int) -> dict[str, Any]:
+    due_at = schedule.next_at
+    return {"owner": schedule.owner, "id": schedule.id, "due_at": due_at, "next_at": next_at}
+
+
+def _record(answer: dict[str, Any]) -> ScheduleRecord:
+    return msgspec.convert(answer, ScheduleRecord, strict=False)
