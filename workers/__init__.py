@@ -1,0 +1,1 @@
+"""Celery workers: they claim jobs from the store, run them, and store the results."""

@@ -1,0 +1,32 @@
+"""Starts an API process or a worker."""
+
+from coterie.logs import configure_logs, log
+from coterie.store.database import database
+
+
+def run_api(host: str, port: int) -> None:
+    import uvicorn
+
+    from service.app import create_app
+
+    settings = database().settings
+    settings.check_exposure(host)
+    configure_logs(settings.log_level, "api")
+    log.info("api starting", host=host, port=port)
+    uvicorn.run(
+        create_app(),
+        host=host,
+        port=port,
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=3,
+    )
+
+
+def run_worker(concurrency: int) -> None:
+    configure_logs(database().settings.log_level, "worker")
+    from workers.main import start_worker
+
+    start_worker(concurrency)

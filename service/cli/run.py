@@ -1,0 +1,2 @@
+def run() -> None:
+    """Run one job."""

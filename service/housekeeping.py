@@ -1,0 +1,78 @@
+"""What every API process does in the background. Any number of them may do it at once."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+import anyio
+import msgspec
+from anyio.abc import TaskGroup
+
+from coterie.errors import CoterieError, UnavailableError
+from coterie.logs import log
+from coterie.specs.jobs import parse_job
+from coterie.specs.schedules import Timetable
+from coterie.store import schedules
+from coterie.store.database import database, milliseconds
+from coterie.store.leases import reap
+from coterie.store.webhooks import Delivery, claim_deliveries
+from service import webhooks
+from service.intake import check_job
+from workers.tickets import TICKET_LIST, publish_tickets
+
+_MOST_CALLS = 64
+
+
+def start_housekeeping(tasks: TaskGroup) -> None:
+    tasks.start_soon(_repeat, 1.0, partial(anyio.to_thread.run_sync, _reap))
+    tasks.start_soon(_repeat, 0.5, partial(anyio.to_thread.run_sync, _fire_schedules))
+    # Another API process, which has the secret, may be the one to sign.
+    if database().settings.webhook_secret:
+        tasks.start_soon(_repeat, 0.25, partial(_call_webhooks, tasks, set()))
+
+
+async def _repeat(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        await _surviving(chore)
+        await anyio.sleep(seconds)
+
+
+async def _surviving(chore: Callable[[], Awaitable[None]]) -> None:
+    try:
+        await chore()
+    except UnavailableError:
+        pass  # every chore is found again once Redis is back
+    except Exception as error:
+        log.error("housekeeping failed", exc_info=error)
+
+
+def _reap() -> None:
+    publish_tickets(reap(TICKET_LIST))
+
+
+def _fire_schedules() -> None:
+    for schedule in schedules.due_schedules():
+        # Counted from now, so that the runs missed in a downtime become one.
+        timetable = Timetable(cron=schedule.cron, timezone=schedule.timezone)
+        next_at = milliseconds(timetable.next_after(schedule.now / 1000))
+        document = msgspec.json.decode(schedule.spec)
+        if schedule.last_success and document["type"] == "communities":
+            document["previous_job"] = schedule.last_success
+        try:
+            submission = check_job(schedule.owner, parse_job(document))
+            publish_tickets(schedules.fire_schedule(schedule, submission, next_at))
+        except UnavailableError:
+            raise
+        except CoterieError as error:
+            log.warning("scheduled run skipped", schedule_id=schedule.id, problem=error.code)
+            schedules.skip_schedule(schedule, error, next_at)
+
+
+async def _call_webhooks(tasks: TaskGroup, calling: set[str]) -> None:
+    async def call(delivery: Delivery) -> None:
+        await _surviving(partial(webhooks.deliver, delivery))
+        calling.discard(delivery.name)
+
+    room, patience = _MOST_CALLS - len(calling), webhooks.CALL_SECONDS + 5
+    for delivery in await anyio.to_thread.run_sync(claim_deliveries, room, patience):
+        calling.add(delivery.name)
+        tasks.start_soon(call, delivery)

@@ -1,0 +1,108 @@
+"""From a posted body to an accepted job or schedule."""
+
+import time
+from functools import cache
+
+import msgspec
+from pydantic import TypeAdapter
+
+from coterie.errors import InvalidInputError, NotFoundError, TooLargeError
+from coterie.graph.options import ReadOptions
+from coterie.graph.readers import Reading, read_graph
+from coterie.graph.readers.decoding import decode_json, gunzip
+from coterie.graph.shape import shape_of
+from coterie.specs.admission import admit
+from coterie.specs.jobs import CommunitiesJob, JobSpec, parse_job
+from coterie.specs.parsing import parse
+from coterie.specs.schedules import Timetable
+from coterie.store import jobs, schedules
+from coterie.store.database import database, milliseconds
+from coterie.store.graphs import find_graph, load_graph, save_graph
+from coterie.store.idempotency import earlier_answer, idempotency_of
+from coterie.store.jobs import JobRecord, Submission
+from service.bodies import Body
+from service.uploads import summary_of
+from service.webhooks import check_webhook_url
+from workers.tickets import publish_tickets
+
+_AS_JSON = ReadOptions(format="json")
+_NULL = msgspec.Raw(b"null")
+_TIMETABLE = TypeAdapter(Timetable)
+
+
+def accept_job(owner: str, body: Body, idempotency_key: str | None) -> JobRecord:
+    content = gunzip(body.read(), database().settings)
+    idempotency = idempotency_of(idempotency_key, "POST /v1/jobs", content)
+    if earlier := earlier_answer(owner, idempotency):
+        return jobs.find_job(owner, earlier)
+    job, tasks = jobs.submit_job(_read_job(owner, content), idempotency)
+    publish_tickets(tasks)
+    return job
+
+
+def accept_schedule(owner: str, body: Body) -> schedules.ScheduleRecord:
+    rest, job = _split_off("job", gunzip(body.read(), database().settings))
+    timetable = parse(_TIMETABLE, rest)
+    if job is None:
+        raise InvalidInputError("job: missing; add the spec of the job to run.")
+    first_at = milliseconds(timetable.next_after(time.time()))
+    return schedules.create_schedule(timetable, _read_job(owner, job), first_at)
+
+
+def check_job(owner: str, spec: JobSpec, inline: Reading | None = None) -> Submission:
+    """Resolve what the spec refers to, and refuse it if it cannot run."""
+    if (inline is None) == (spec.graph_id is None):
+        raise InvalidInputError("Give exactly one of `graph` and `graph_id`.")
+    if spec.webhook_url is not None:
+        check_webhook_url(spec.webhook_url)
+    previous, settings = _previous_job(owner, spec), database().settings
+    if inline:
+        plan = admit(spec, shape_of(inline.graph), lambda: inline.graph, settings)
+        graph = save_graph(owner, inline.graph, summary_of(inline))
+        spec = spec.model_copy(update={"graph_id": graph.id})
+    else:
+        try:
+            graph = find_graph(owner, spec.graph_id or "")
+        except NotFoundError as error:
+            raise InvalidInputError(f"graph_id: {error}") from None
+        load = cache(lambda: load_graph(owner, graph.id))
+        plan = admit(spec, graph.decoded_shape(), load, settings)
+    return Submission(owner, spec, graph, previous, plan)
+
+
+def _read_job(owner: str, content: bytes | memoryview) -> Submission:
+    rest, graph = _split_off("graph", content)
+    spec = parse_job(rest)
+    inline = None if graph is None else read_graph(graph, _AS_JSON, database().settings)
+    return check_job(owner, spec, inline)
+
+
+def _split_off(name: str, content: bytes | memoryview) -> tuple[object, memoryview | None]:
+    """A JSON object without one field that may be huge, and that field's text, unparsed."""
+    limits = database().settings
+    fields = decode_json(content, dict[str, msgspec.Raw], limits)
+    part = fields.pop(name, _NULL)
+    if sum(len(key) + len(value) for key, value in fields.items()) > limits.max_spec_bytes:
+        raise TooLargeError(
+            f"The spec is over the limit of {limits.max_spec_bytes:,} bytes. "
+            "Upload labels as a node attribute, and name that in `labels`."
+        )
+    rest = decode_json(msgspec.json.encode(fields), dict, limits)
+    return rest, None if part == _NULL else memoryview(part)
+
+
+def _previous_job(owner: str, spec: JobSpec) -> JobRecord | None:
+    if not isinstance(spec, CommunitiesJob) or spec.previous_job is None:
+        return None
+    try:
+        previous = jobs.use_job(owner, spec.previous_job)
+    except NotFoundError:
+        raise InvalidInputError(
+            "previous_job: there is no such job; it may have expired. Leave it out to start afresh."
+        ) from None
+    if previous.type != "communities" or previous.status != "succeeded":
+        raise InvalidInputError(
+            f"previous_job: that is a {previous.status} {previous.type} job. "
+            "Name a communities job that has succeeded."
+        )
+    return previous

@@ -1,0 +1,53 @@
+"""Keeps parsing, export and drawing off the event loop.
+
+Small work runs on a thread. Larger work runs in a process, since the libraries that do it hold the
+GIL, and huge work has processes of its own, so that it holds up nothing else.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from typing import ParamSpec, TypeVar
+
+from anyio import BrokenWorkerProcess, CapacityLimiter, to_process, to_thread
+
+from coterie.errors import UnavailableError
+from coterie.limits import MIB
+from coterie.logs import log
+from service.bodies import SMALL_BYTES
+
+Arguments = ParamSpec("Arguments")
+Outcome = TypeVar("Outcome")
+
+_HUGE_BYTES = 8 * MIB
+_MEDIUM_PROCESSES, _HUGE_PROCESSES = CapacityLimiter(2), CapacityLimiter(2)
+
+
+async def offload(
+    size: int,
+    function: Callable[Arguments, Outcome],
+    *args: Arguments.args,
+    **kwargs: Arguments.kwargs,
+) -> Outcome:
+    """Call a module-level function that will handle about `size` bytes."""
+    call = partial(function, *args, **kwargs)
+    if size <= SMALL_BYTES:
+        return await to_thread.run_sync(call)
+    limiter = _HUGE_PROCESSES if size > _HUGE_BYTES else _MEDIUM_PROCESSES
+    try:
+        return await to_process.run_sync(call, limiter=limiter)
+    except BrokenWorkerProcess as error:
+        log.error("a helper process died", size=size)
+        raise UnavailableError(
+            "The server ran out of memory for this request, or is restarting. Try again."
+        ) from error
+
+
+async def start_helper() -> None:
+    """Spare the first upload or plot the wait for a process and its imports."""
+    await to_process.run_sync(_import, "service.intake", "service.rendering", cancellable=True)
+
+
+def _import(*modules: str) -> None:
+    for module in modules:
+        import_module(module)

@@ -1,0 +1,115 @@
+"""`/v1/graphs`."""
+
+from typing import Annotated
+
+from anyio import to_thread
+from fastapi import APIRouter, Header, Path, Query, Request, Response
+
+from coterie.errors import (
+    InvalidInputError,
+    NotFoundError,
+    PreconditionError,
+    StorageFullError,
+    TooLargeError,
+)
+from coterie.graph.options import ReadOptions
+from coterie.specs.answers import GraphSummary
+from coterie.store import graphs
+from service import schema, uploads
+from service.access import Owner
+from service.bodies import json_response, received
+from service.documents import graph_document
+from service.offload import offload
+from service.problems import problems
+from service.routes.parameters import IdempotencyKey
+
+router = APIRouter(prefix="/v1/graphs", tags=["graphs"])
+
+Reference = Annotated[str, Path(description="A graph's ID or name.")]
+Name = Annotated[str, Path(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$", examples=["friends"])]
+Options = Annotated[ReadOptions, Query()]
+IfMatch = Annotated[str | None, Header(description="Go ahead only if the graph has this ETag.")]
+
+_STORING = (TooLargeError, StorageFullError)
+
+
+@router.post(
+    "",
+    status_code=201,
+    response_model=GraphSummary,
+    responses=problems(*_STORING),
+    openapi_extra=schema.GRAPH_BODY,
+)
+async def upload_graph(request: Request, owner: Owner, options: Options) -> Response:
+    """Store the graph in the body, in any supported format, under a hash of its content."""
+    media_type = request.headers.get("content-type")
+    async with received(request) as body:
+        graph = await offload(body.weight, uploads.upload_graph, owner, body, options, media_type)
+    return _answer(graph, 201)
+
+
+@router.put(
+    "/{id}",
+    response_model=GraphSummary,
+    responses={
+        201: {"model": GraphSummary, "description": "The name is new"},
+        **problems(NotFoundError, PreconditionError, *_STORING),
+    },
+    openapi_extra=schema.GRAPH_BODY,
+)
+async def put_graph(
+    request: Request, owner: Owner, id: Name, options: Options, if_match: IfMatch = None
+) -> Response:
+    """Point a name at the graph in the body. A named graph does not expire."""
+    _check_name(id)
+    media_type = request.headers.get("content-type")
+    async with received(request) as body:
+        arguments = (owner, body, options, media_type, id, if_match)
+        graph = await offload(body.weight, uploads.upload_graph, *arguments)
+    return _answer(graph, 201 if graph.created else 200)
+
+
+@router.patch(
+    "/{id}",
+    response_model=GraphSummary,
+    responses=problems(NotFoundError, PreconditionError, *_STORING),
+    openapi_extra=schema.EDITS_BODY,
+)
+async def edit_graph(
+    request: Request,
+    owner: Owner,
+    id: Name,
+    if_match: IfMatch = None,
+    idempotency_key: IdempotencyKey = None,
+) -> Response:
+    """Remove edges from a named graph and then add others, in one atomic step."""
+    _check_name(id)
+    current = await to_thread.run_sync(graphs.find_graph, owner, id)
+    async with received(request) as body:
+        arguments = (owner, id, body, if_match, idempotency_key)
+        return _answer(await offload(body.weight + current.size, uploads.edit_graph, *arguments))
+
+
+@router.get("/{id}", response_model=GraphSummary, responses=problems(NotFoundError))
+def get_graph(owner: Owner, id: Reference) -> Response:
+    return _answer(graphs.find_graph(owner, id))
+
+
+@router.delete("/{id}", status_code=204, responses=problems(NotFoundError))
+def delete_graph(owner: Owner, id: Reference) -> None:
+    """Delete a graph or a name. Jobs keep the content that they were submitted with."""
+    graphs.delete_graph(owner, id)
+
+
+def _check_name(name: str) -> None:
+    if graphs.ID_PATTERN.fullmatch(name):
+        raise InvalidInputError(
+            "That is a graph's ID, whose content never changes. Use a name, such as `friends`."
+        )
+
+
+def _answer(graph: graphs.GraphRecord, status: int = 200) -> Response:
+    headers = {"ETag": f'"{graph.id}"'}
+    if status == 201:
+        headers["Location"] = f"/v1/graphs/{graph.name or graph.id}"
+    return json_response(graph_document(graph), status, headers)

@@ -1,0 +1,125 @@
+"""`/v1/jobs`."""
+
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Annotated, Any
+
+import msgspec
+from anyio import to_thread
+from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.sse import EventSourceResponse
+
+from coterie.errors import (
+    ConflictError,
+    NotFoundError,
+    StorageFullError,
+    TooLargeError,
+    TooManyError,
+    UnavailableError,
+)
+from coterie.logs import log
+from coterie.specs.answers import JobPage, JobStatus
+from coterie.specs.results import JobWithResult
+from coterie.store import jobs
+from service import schema
+from service.access import Owner
+from service.bodies import json_response, received, taken
+from service.documents import job_document, job_url
+from service.intake import accept_job
+from service.offload import offload
+from service.problems import problems
+from service.rendering import render
+from service.routes.parameters import IdempotencyKey, JobId
+from service.waiting import WaitSeconds, open_wait, progress_events, wait_for_end
+
+router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
+
+INLINE_RESULT_BYTES = 10_000_000
+
+
+@router.post(
+    "",
+    status_code=202,
+    response_model=JobStatus,
+    responses={
+        200: {"model": JobWithResult, "description": "The job ended within the wait"},
+        **problems(NotFoundError, TooLargeError, TooManyError, StorageFullError),
+    },
+    openapi_extra=schema.JOB_BODY,
+)
+async def submit_job(
+    request: Request, owner: Owner, wait: WaitSeconds, idempotency_key: IdempotencyKey = None
+) -> Response:
+    """Accept a job. From then on it ends exactly once, with a result or a clear failure."""
+    async with received(request) as body:
+        job = await offload(body.weight, accept_job, owner, body, idempotency_key)
+    log.info("job accepted", job_id=job.id, owner=owner, type=job.type, cached=job.cached)
+    document = await _after_waiting(request, owner, job, wait)
+    status = 200 if wait and document["finished_at"] else 202
+    return json_response(document, status, {"Location": job_url(job)})
+
+
+@router.get("", response_model=JobPage, responses=problems())
+def list_jobs(
+    owner: Owner,
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+    cursor: Annotated[int | None, Query(ge=1, le=2**53, description="From `next`.")] = None,
+) -> Response:
+    page = jobs.list_jobs(owner, limit, cursor)
+    following = page.cursor and f"/v1/jobs?limit={limit}&cursor={page.cursor}"
+    return json_response({"jobs": [job_document(job) for job in page.jobs], "next": following})
+
+
+@router.get("/{id}", response_model=JobWithResult, responses=problems(NotFoundError, TooManyError))
+async def get_job(request: Request, owner: Owner, id: JobId, wait: WaitSeconds) -> Response:
+    job = await to_thread.run_sync(jobs.find_job, owner, id)
+    return json_response(await _after_waiting(request, owner, job, wait))
+
+
+async def _open_stream(owner: Owner) -> AsyncIterator[None]:
+    with open_wait(owner):
+        yield
+
+
+@router.get(
+    "/{id}/events",
+    response_class=Response,
+    responses={
+        200: {"content": {"text/event-stream": {}}},
+        **problems(NotFoundError, TooManyError),
+    },
+    dependencies=[Depends(_open_stream)],
+)
+def follow_job(owner: Owner, id: JobId) -> Response:
+    """Server-sent events with the job as their data: `progress`, and last its final status."""
+    events = progress_events(owner, jobs.find_job(owner, id, brief=True))
+    return EventSourceResponse(
+        events, headers={"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+    )
+
+
+@router.post("/{id}/cancel", response_model=JobStatus, responses=problems(NotFoundError))
+def cancel_job(owner: Owner, id: JobId) -> Response:
+    """Stop a job. One that has already ended stays as it is."""
+    return json_response(job_document(jobs.cancel_job(owner, id)))
+
+
+@router.delete("/{id}", status_code=204, responses=problems(NotFoundError, ConflictError))
+def delete_job(owner: Owner, id: JobId) -> None:
+    """Cancel a job if need be, and delete it. Its result stays only if another job has it too."""
+    jobs.delete_job(owner, id)
+
+
+async def _after_waiting(
+    request: Request, owner: str, job: jobs.JobRecord, seconds: float
+) -> dict[str, Any]:
+    job = await wait_for_end(request, owner, job, seconds)
+    document = job_document(job)
+    # JSON is never a quarter of the stored size, so anything larger is not worth rendering.
+    if seconds and job.status == "succeeded" and job.result_size < 4 * INLINE_RESULT_BYTES:
+        with suppress(UnavailableError):  # the job is accepted, and `result_url` will serve
+            body = await render(owner, job, "json")
+            with taken(body) as file:
+                if body.size < INLINE_RESULT_BYTES:
+                    document["result"] = msgspec.Raw(file.read())
+    return document

@@ -1,0 +1,55 @@
+"""`/v1/jobs/{id}/result`."""
+
+import re
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from coterie.errors import ConflictError, NotFoundError
+from coterie.results.formats import MEDIA_TYPES, ResultFormat
+from coterie.specs.results import JobResult
+from service.access import Owner
+from service.bodies import body_response
+from service.problems import problems
+from service.rendering import render, succeeded_job
+from service.routes.parameters import JobId
+
+router = APIRouter(prefix="/v1/jobs", tags=["results"])
+
+_FORMATS = {media_type: format for format, media_type in MEDIA_TYPES.items()}
+_QUALITY = re.compile(r";\s*q=([01](?:\.\d*)?)")
+
+
+@router.get(
+    "/{id}/result",
+    response_model=JobResult,
+    responses={
+        200: {"content": {media_type: {} for media_type in _FORMATS}},
+        **problems(NotFoundError, ConflictError),
+    },
+)
+async def get_result(
+    request: Request,
+    owner: Owner,
+    id: JobId,
+    format: Annotated[
+        ResultFormat | None, Query(description="Without it, `Accept` decides; else JSON.")
+    ] = None,
+    escape: Annotated[
+        bool, Query(description="In CSV, keep a name like `=1+1` from running as a formula.")
+    ] = True,
+) -> Response:
+    job = await succeeded_job(owner, id)
+    format = format or _accepted_format(request.headers.get("accept", ""))
+    headers = {"Vary": "Accept"}
+    if format != "json":
+        headers["Content-Disposition"] = f'attachment; filename="{job.type}-{job.id}.{format}"'
+    return body_response(await render(owner, job, format, escape), MEDIA_TYPES[format], headers)
+
+
+def _accepted_format(accept: str) -> ResultFormat:
+    qualities: dict[ResultFormat, float] = {}
+    for choice in accept.lower().split(","):
+        if format := _FORMATS.get(choice.partition(";")[0].strip()):
+            qualities[format] = float(stated[1]) if (stated := _QUALITY.search(choice)) else 1.0
+    return max(filter(qualities.get, qualities), key=qualities.__getitem__, default="json")

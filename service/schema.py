@@ -1,0 +1,109 @@
+"""The request bodies in OpenAPI. Routes read them raw, for speed, so FastAPI cannot see them."""
+
+from typing import Any
+
+from fastapi import FastAPI
+from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic.json_schema import models_json_schema
+
+from coterie.graph.options import MEDIA_TYPES
+from coterie.specs.answers import ProblemDetails
+from coterie.specs.base import Spec
+from coterie.specs.jobs import AffinityJob, CentralityJob, CommunitiesJob, SweepJob
+from coterie.specs.results import NodeId
+from coterie.specs.schedules import Timetable
+
+_REFERENCE = "#/components/schemas/{model}"
+
+
+class NodeObject(BaseModel):
+    """A node with any attributes."""
+
+    model_config = ConfigDict(extra="allow")
+
+    id: NodeId
+
+
+class EdgeObject(BaseModel):
+    source: NodeId
+    target: NodeId
+    weight: float = Field(1, ge=0)
+
+
+Edge = tuple[NodeId, NodeId] | tuple[NodeId, NodeId, float] | EdgeObject
+
+
+class GraphDocument(BaseModel):
+    """Coterie's own JSON. Node-link, Cytoscape, graphology and JGF documents are read as well."""
+
+    directed: bool = False
+    nodes: list[NodeId | NodeObject] = Field([], description="Adds isolated nodes and attributes.")
+    edges: list[Edge]
+
+
+class GraphEdits(Spec):
+    remove: list[Edge] = Field([])
+    add: list[Edge] = Field([])
+
+
+_JOBS: list[type[BaseModel]] = [
+    create_model(
+        f"{job.__name__}Request",
+        __base__=job,
+        __doc__=job.__doc__,
+        graph=(GraphDocument | None, Field(None, description="The graph itself.")),
+    )
+    for job in (CommunitiesJob, AffinityJob, CentralityJob, SweepJob)
+]
+_AnyJob: Any = _JOBS[0] | _JOBS[1] | _JOBS[2] | _JOBS[3]
+_SCHEDULE = create_model("ScheduleRequest", __base__=Timetable, job=_AnyJob)
+
+_GRAPH = {"edges": [["a", "b"], ["b", "c"], ["a", "c", 2.5], ["c", "d"], ["d", "e"], ["e", "f"]]}
+_MIX = {"weights": {"best_friend": 0.7, "best_common_friend": 0.3}, "top_k": 50}
+_JOB_EXAMPLES = {
+    "communities": {"graph": _GRAPH},
+    "communities of an affinity network": {
+        "graph": _GRAPH,
+        "affinity": _MIX,
+        "algorithm": {"name": "louvain", "resolution": 1.0},
+        "labels": {"a": "red", "b": "red", "e": "blue"},
+    },
+    "affinity": {"type": "affinity", "graph": _GRAPH, "affinity": "best_friend"},
+    "centrality": {"type": "centrality", "graph": _GRAPH, "affinity": "best_common_friend"},
+    "sweep": {"type": "sweep", "graph": _GRAPH, "step": 0.25, "algorithms": ["louvain", "borgia"]},
+}
+
+
+def _body(
+    models: list[type[BaseModel]], examples: dict[str, Any], **other_types: Any
+) -> dict[str, Any]:
+    references = [{"$ref": _REFERENCE.format(model=model.__name__)} for model in models]
+    json = {
+        "schema": {"anyOf": references},
+        "examples": {name: {"value": value} for name, value in examples.items()},
+    }
+    return {"requestBody": {"required": True, "content": {**other_types, "application/json": json}}}
+
+
+_FILE = {"schema": {"type": "string", "format": "binary"}}
+GRAPH_BODY = _body([GraphDocument], {"edge list": _GRAPH}, **dict.fromkeys(MEDIA_TYPES, _FILE))
+EDITS_BODY = _body([GraphEdits], {"edits": {"remove": [["a", "b"]], "add": [["a", "f", 2]]}})
+JOB_BODY = _body(_JOBS, _JOB_EXAMPLES)
+SCHEDULE_BODY = _body(
+    [_SCHEDULE],
+    {"nightly": {"cron": "30 2 * * *", "timezone": "Europe/Madrid", "job": {"graph": _GRAPH}}},
+)
+
+
+def add_body_schemas(app: FastAPI) -> None:
+    generate = app.openapi
+
+    def openapi() -> dict[str, Any]:
+        document = generate()
+        models: list[type[BaseModel]] = [*_JOBS, _SCHEDULE, GraphEdits, ProblemDetails]
+        _, ours = models_json_schema([(m, "validation") for m in models], ref_template=_REFERENCE)
+        schemas = ours["$defs"] | document["components"]["schemas"]
+        document["components"]["schemas"] = dict(sorted(schemas.items()))
+        return document
+
+    app.openapi = openapi  # type: ignore[method-assign]
