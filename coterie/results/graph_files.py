@@ -67,7 +67,7 @@ GEXF = Templates(
 def write_graph_file(
     graph: Graph, columns: dict[str, pl.Series], templates: Templates, file: BinaryIO
 ) -> None:
-    """The graph with its own attributes and `columns`. If a name is in both, its own gets `input_`."""
+    """An attribute of the graph that has the name of one of the `columns` becomes `input_NAME`."""
     columns = dict(columns)
     for name, values in graph.attributes.items():
         while name in columns:

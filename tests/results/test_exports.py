@@ -1,6 +1,7 @@
 import csv
 import io
 from dataclasses import replace
+from itertools import pairwise
 
 import igraph
 import networkx as nx
@@ -9,15 +10,12 @@ import polars as pl
 import pytest
 
 from coterie.errors import InvalidInputError
-from coterie.graph.options import ReadOptions
-from coterie.graph.readers import read_graph
-from coterie.limits import Limits
 from coterie.results import exports, graph_files
 from coterie.results.documents import write_document
 from coterie.results.exports import write_export
 from coterie.results.model import Result
 from coterie.results.tables import table_of
-from tests.graph.reading import edges_of
+from tests.graph.reading import edges_of, read
 from tests.graphs import graph_of
 
 AWKWARD = ["007", "NA", "1e5", "#tag", " padded ", 'a "b"', "a,b", "x\ny", "<&>", "{id}", "名前"]
@@ -31,9 +29,7 @@ def exported(result, graph, format, **options):
 
 
 def path_over(ids):
-    return graph_of(
-        [(a, b, 1 / (i + 3)) for i, (a, b) in enumerate(zip(ids, ids[1:], strict=False))]
-    )
+    return read({"edges": [[*ends, 1 / (i + 3)] for i, ends in enumerate(pairwise(ids))]}).graph
 
 
 def communities(graph, **columns):
@@ -117,8 +113,7 @@ def test_an_affinity_network_reads_back_as_a_directed_graph(format, monkeypatch)
         write_document(affinity(graph), graph, file)
     else:
         write_export(affinity(graph), graph, format, file)
-    options = ReadOptions(directed=True if format == "csv" else None)
-    back = read_graph(file.getvalue(), options, Limits()).graph
+    back = read(file.getvalue(), directed=True if format == "csv" else None).graph
     assert back.directed
     assert edges_of(back) == edges_of(graph)
 
@@ -166,5 +161,5 @@ def test_ids_that_xml_cannot_hold_stay_distinct(format):
 @pytest.mark.parametrize("format", ["csv", "parquet", "graphml", "gexf"])
 def test_an_empty_graph_exports(format):
     graph = graph_of([])
-    back = read_graph(exported(affinity(graph), graph, format), ReadOptions(), Limits()).graph
+    back = read(exported(affinity(graph), graph, format)).graph
     assert back.n_nodes == 0

@@ -135,7 +135,8 @@ def _find_frame(text: Text, options: ReadOptions) -> _Frame:
 def _filled_cells(text: Text, frame: _Frame, limits: Limits) -> tuple[Row, Array, Array, pl.Series]:
     """The rows' labels; and the row, column and text of each cell that may hold an edge."""
     labels: Row = []
-    columns, cells, start = [], pl.Series(dtype=pl.String), int(frame.has_row_labels)
+    columns: list[Array] = []
+    cells, start = pl.Series(dtype=pl.String), int(frame.has_row_labels)
     for row in islice(_rows(text), int(frame.column_labels is not None), None):
         labels += row[:start]
         entries = row[start:]

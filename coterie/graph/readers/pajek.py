@@ -81,9 +81,9 @@ def _read_line(network: _Network, number: int, section: str, line: str, limits: 
     elif section:
         words = line.split()
         # A relation's number may stand before the edge, and drawing options after it.
-        source, target, *rest = words[1:] if words[0].endswith(":") else words
+        first, second, *rest = words[1:] if words[0].endswith(":") else words
         has_weight = rest and not (len(rest) > 1 and rest[0].isalpha())
-        network.edges.extend((int(source), int(target), section == "*arcs", number))
+        network.edges.extend((int(first), int(second), section == "*arcs", number))
         network.weights.append(float(rest[0]) if has_weight else 1.0)
     else:
         raise ValueError(line)

@@ -88,7 +88,7 @@ def read_graphml(data: bytes, options: ReadOptions, limits: Limits) -> Listing:
                 builder.add_node(own.get("id"), _yed_label(element), _graphml_values(element))
             case "key":
                 id = own.get("id", "")
-                key = _Key(own.get("attr.name", id), own.get("attr.type", "string"))
+                key = _Key(own.get("attr.name") or id, own.get("attr.type", "string"))
                 builder.declare(own.get("for", "all"), id, key, element.findtext("default"))
             case "graph":
                 # Graphs within nodes end first, so the outermost decides.
