@@ -1,4 +1,4 @@
-"""Borgia Clustering's definition, line by line in dense NumPy: the verifier, and the race's peer."""
+"""Borgia Clustering line by line in dense NumPy: the verifier, and the peer in its race."""
 
 import numpy as np
 

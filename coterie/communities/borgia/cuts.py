@@ -36,7 +36,7 @@ def cut_components(
     starts = np.cumsum(sizes) - sizes
     place_of = np.argsort(order) - starts[component_of]
     communities = starts[component_of]
-    for component in np.flatnonzero(sizes >= _FEWEST_TO_SPLIT):
+    for component in np.flatnonzero(sizes >= _FEWEST_TO_SPLIT).tolist():
         progress.report(component / len(sizes))
         nodes = order[starts[component] : starts[component] + sizes[component]]
         merges = np.array(merges_in[component], np.int64).reshape(-1, 3)

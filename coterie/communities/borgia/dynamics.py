@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coterie.affinity.lowlevel import bare_kernel
 from coterie.arrays import Floats, Integers
 from coterie.communities.borgia.merging import choose_partner, merge
 from coterie.communities.borgia.motion import MAY_BE_READY, move, refresh
-from coterie.communities.borgia.swarm import Swarm, has_neighbours, swarm_of
+from coterie.communities.borgia.swarm import Swarm, degree, swarm_of
 from coterie.graph.model import Network
-from coterie.kernels.jit import kernel
 from coterie.kernels.tournament import leader, post
 from coterie.progress import Progress
 from coterie.specs.algorithms import Borgia
@@ -40,13 +40,13 @@ def simulate(
     return History(merges[: run["n_merges"]], times[: run["n_merges"]], int(run["n_steps"]))
 
 
-@kernel
+@bare_kernel
 def _look_for_partners(swarm: Swarm) -> None:
     for particle in range(len(swarm.particles)):
         post(swarm.board, particle, MAY_BE_READY)
 
 
-@kernel
+@bare_kernel
 def _advance(swarm: Swarm, merges: Integers, times: Floats) -> None:
     """For a while: merge whatever is ready, then renew the pulls that are stale, then move."""
     run = swarm.run[0]
@@ -61,12 +61,11 @@ def _advance(swarm: Swarm, merges: Integers, times: Floats) -> None:
                 run.n_merges += 1
                 particle, partner = min(particle, partner), max(particle, partner)
                 merge(swarm, particle, partner)
-            state = swarm.particles[particle]
-            work += _VISIT * (1 + np.int64(state.stop - state.start))
+            work += _VISIT * (2 + degree(swarm.particles, particle))
         elif run.n_stale:
             run.n_stale -= 1
-            particle = np.int64(swarm.stale[run.n_stale])
-            if has_neighbours(swarm.particles, particle):
+            particle = swarm.stale[run.n_stale]
+            if degree(swarm.particles, particle) > 0:
                 work += _VISIT + refresh(swarm, particle)
         else:
             move(swarm)

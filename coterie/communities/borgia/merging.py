@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from coterie.affinity.lowlevel import bare_kernel
 from coterie.arrays import Array
 from coterie.communities.borgia.motion import (
     MAY_BE_READY,
@@ -15,21 +16,22 @@ from coterie.communities.borgia.swarm import (
     Entries,
     Swarm,
     catch_up,
+    column_of,
     mirror_of,
     neighbours,
 )
-from coterie.kernels.jit import inline, kernel
+from coterie.kernels.jit import inline
 from coterie.kernels.tournament import NO_BID, Bid, beats, offer, post
 
 
-@kernel
+@bare_kernel
 def choose_partner(swarm: Swarm, particle: int) -> int:
     """Bid the row's highest S_ij / S_jj. Returns that j, or -1 if no ratio has reached 1."""
     particles, entries = swarm.particles, swarm.entries
     catch_up(particles, entries, particle)
     best, partner = NO_BID, -1
     for entry in neighbours(particles, particle):
-        other = np.int64(entries.columns[entry])
+        other = column_of(entries, entry)
         ratio = entries.influences[entry] / entries.influences[particles[other].start]
         if ratio >= 1 - ROUNDING and beats(_bid(ratio, other), best):
             best, partner = _bid(ratio, other), other
@@ -44,7 +46,7 @@ def _bid(ratio: float, rank: int) -> Bid:
     return Bid(ratio * (1 - ROUNDING), ratio * (1 + ROUNDING), rank)
 
 
-@kernel
+@bare_kernel
 def merge(swarm: Swarm, kept: int, gone: int) -> None:
     """Replace two rows by their mean, and likewise two columns. `kept` is the lower number."""
     particles, entries, run = swarm.particles, swarm.entries, swarm.run[0]
@@ -75,10 +77,10 @@ def merge(swarm: Swarm, kept: int, gone: int) -> None:
 def _absorb(swarm: Swarm, kept: int, entry: int, share: float) -> None:
     """Add an entry of an old row to the merged row, and its mirror to the merged column."""
     particles, entries, places = swarm.particles, swarm.entries, swarm.places
-    state, neighbour = particles[kept], np.int64(entries.columns[entry])
+    state, neighbour = particles[kept], column_of(entries, entry)
     mirror = mirror_of(particles, entries, entry)
     catch_up(particles, entries, neighbour)
-    set_pull(particles, entries, swarm.run, swarm.stale, neighbour, mirror, 0.0)
+    set_pull(swarm, neighbour, mirror, 0.0)
     entries.influences[entry] *= share
     entries.influences[mirror] *= share
     entries.attractions[mirror] *= share  # A's rows are averaged, but its columns are added
@@ -94,34 +96,34 @@ def _absorb(swarm: Swarm, kept: int, entry: int, share: float) -> None:
         state.stop += np.uint64(1)
 
 
-@kernel
+@bare_kernel
 def _announce(swarm: Swarm, kept: int) -> None:
     """After a merge: the new particle needs its pulls, and it or a neighbour may merge again."""
     particles, entries = swarm.particles, swarm.entries
     own = entries.influences[particles[kept].start]
     for entry in neighbours(particles, kept):
-        neighbour = np.int64(entries.columns[entry])
+        neighbour = column_of(entries, entry)
         swarm.places[neighbour] = 0
         ratio = entries.influences[mirror_of(particles, entries, entry)] / own
         if ratio >= 1 - ROUNDING:
             offer(swarm.board, neighbour, _bid(ratio, neighbour))
     post(swarm.board, kept, MAY_BE_READY)
     update_mobility(particles, swarm.run, kept)
-    mark_stale(particles, swarm.run, swarm.stale, kept)
+    mark_stale(swarm, kept)
 
 
-@kernel
+@bare_kernel
 def _reclaim_room(swarm: Swarm) -> None:
     """Slide all rows to the front. A row is found by its diagonal, which names its particle."""
     particles, entries, run = swarm.particles, swarm.entries, swarm.run[0]
-    free = np.uint64(0)
+    free = 0
     for position in range(run.n_entries):
         state = particles[entries.columns[position]]
         if state.start == position:
             state.start = free
             for entry in range(position, state.stop):
                 _copy_entry(entries, entry, free)
-                free += np.uint64(1)
+                free += 1
             state.stop = free
     run.n_entries = free
 

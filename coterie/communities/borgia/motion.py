@@ -2,18 +2,20 @@
 
 import numpy as np
 
-from coterie.arrays import Array, Floats, Indices
+from coterie.affinity.lowlevel import bare_kernel, prefetch
+from coterie.arrays import Array, Floats
 from coterie.communities.borgia.swarm import (
     ROUNDING,
     STALE,
     Entries,
     Swarm,
     catch_up,
-    has_neighbours,
+    column_of,
+    degree,
     mirror_of,
     neighbours,
 )
-from coterie.kernels.jit import inline, kernel
+from coterie.kernels.jit import inline
 from coterie.kernels.tournament import Bid, post
 
 # The two constants of the method: the least squared distance, and the brake on slow steps.
@@ -28,7 +30,7 @@ _LEAST_SPEED = 1e-100
 MAY_BE_READY = Bid(np.inf, np.inf, 0)
 
 
-@kernel
+@bare_kernel
 def move(swarm: Swarm) -> None:
     """Make all the steps up to the first after which some row may merge or is out of date.
 
@@ -49,35 +51,35 @@ def move(swarm: Swarm) -> None:
     run.time += steps * np.exp((np.log(stride) - log_top_speed) / 2)
     duration = steps * stride / top_speed
     for position in range(run.n_moving):
-        particle = np.int64(swarm.moving[position])
+        particle = swarm.moving[position]
         state = particles[particle]
         state.lag += duration * state.mobility
         if state.lag >= state.merge_lag:
             post(swarm.board, particle, MAY_BE_READY)
         if state.lag >= state.stale_lag:
-            mark_stale(particles, swarm.run, swarm.stale, particle)
+            mark_stale(swarm, particle)
 
 
-@kernel
+@bare_kernel
 def _survey(swarm: Swarm) -> tuple[float, float]:
     """Drop the particles without neighbours. Returns M, and the sum of τ up to the next event."""
     particles, moving, run = swarm.particles, swarm.moving, swarm.run[0]
     count, top_speed, span = 0, 0.0, np.inf
     for position in range(run.n_moving):
         particle = moving[position]
-        if has_neighbours(particles, particle):
+        if degree(particles, particle) > 0:
             moving[count] = particle
             count += 1
             state = particles[particle]
             top_speed = max(top_speed, state.mobility * state.pull)
             left = min(state.merge_lag, state.stale_lag) - state.lag
             if left < span * state.mobility:
-                span = max(left, 0.0) / state.mobility if left > 0 else 0.0
+                span = left / state.mobility if left > 0 else 0.0
     run.n_moving = count
     return top_speed, span
 
 
-@kernel
+@bare_kernel
 def _rescale_mobilities(swarm: Swarm) -> None:
     """Give the lightest moving particle a mobility of 1."""
     run = swarm.run[0]
@@ -93,39 +95,48 @@ def update_mobility(particles: Array, run: Array, particle: int) -> None:
     particles[particle].mobility = (run[0].unit_mass / particles[particle].mass) ** run[0].exponent
 
 
-@kernel
+@bare_kernel
 def refresh(swarm: Swarm, particle: int) -> int:
     """Compute the pulls between a particle and its neighbours. Returns the entries read.
 
     They hold until the row has moved `drift` times its distance from those that pull it.
     """
-    particles, entries, spread, run = swarm.particles, swarm.entries, swarm.spread, swarm.run
-    state, stale = particles[particle], swarm.stale
+    particles, entries, spread, run = swarm.particles, swarm.entries, swarm.spread, swarm.run[0]
+    state = particles[particle]
     catch_up(particles, entries, particle)
     square, work = 0.0, 0
     for entry in range(state.start, state.stop):
         spread[entries.columns[entry]] = 2 * entries.influences[entry]
         square += entries.influences[entry] ** 2
     for entry in neighbours(particles, particle):
-        other = np.int64(entries.columns[entry])
-        if particles[other].fresh_in == run[0].n_steps:
-            continue  # that row has just set both pulls
-        catch_up(particles, entries, other)
-        start, stop = particles[other].start, particles[other].stop
-        work += np.int64(stop - start)
-        nearness = 1 / (max(square + _excess(entries, start, stop, spread), 0.0) + _SOFTENING)
-        mirror = mirror_of(particles, entries, entry)
-        entries.pulls[entry] = max(entries.attractions[entry] * nearness, _LEAST_PULL)
-        pull = max(entries.attractions[mirror] * nearness, _LEAST_PULL)
-        set_pull(particles, entries, run, stale, other, mirror, pull)
-        gap = entries.influences[state.start] * (1 - ROUNDING) - entries.influences[mirror]
-        particles[other].merge_lag = min(particles[other].merge_lag, gap / pull)
+        other = column_of(entries, entry)
+        if particles[other].fresh_in != run.n_steps:  # or else that row has just set both pulls
+            _renew_pair(swarm, entry, square, entries.influences[state.start])
+            work += degree(particles, other)
     for entry in range(state.start, state.stop):
         spread[entries.columns[entry]] = 0.0
-    state.fresh_in = run[0].n_steps
-    _plan_refresh(particles, entries, particle, run[0].drift)
+    state.fresh_in = run.n_steps
+    _plan_refresh(particles, entries, particle, run.drift)
     plan_merge(particles, entries, particle)
     return work
+
+
+@inline
+def _renew_pair(swarm: Swarm, entry: int, square: float, diagonal: float) -> None:
+    """Set the pulls of an entry of the spread row and of its mirror, which share a distance."""
+    particles, entries = swarm.particles, swarm.entries
+    neighbour, mirror = column_of(entries, entry), mirror_of(particles, entries, entry)
+    prefetch(entries.attractions, mirror)
+    prefetch(entries.pulls, mirror)
+    catch_up(particles, entries, neighbour)
+    state = particles[neighbour]
+    squared_distance = max(square + _excess(entries, state.start, state.stop, swarm.spread), 0.0)
+    nearness = 1 / (squared_distance + _SOFTENING)
+    entries.pulls[entry] = max(entries.attractions[entry] * nearness, _LEAST_PULL)
+    pull = max(entries.attractions[mirror] * nearness, _LEAST_PULL)
+    set_pull(swarm, neighbour, mirror, pull)
+    gap = diagonal * (1 - ROUNDING) - entries.influences[mirror]
+    state.merge_lag = min(state.merge_lag, gap / pull)
 
 
 @inline
@@ -144,7 +155,7 @@ def _excess(entries: Entries, start: np.uint64, stop: np.uint64, doubled: Floats
     return even + odd
 
 
-@kernel
+@bare_kernel
 def _plan_refresh(particles: Array, entries: Entries, particle: int, drift: float) -> None:
     """Sum the pulls, and find the lag at which the row has drifted too far for them."""
     state = particles[particle]
@@ -160,7 +171,7 @@ def _plan_refresh(particles: Array, entries: Entries, particle: int, drift: floa
     state.stale_lag = drift / (nearness * np.sqrt(square)) / total
 
 
-@kernel
+@bare_kernel
 def plan_merge(particles: Array, entries: Entries, particle: int) -> None:
     """Find the lag at which some S_ij reaches S_jj. The row must have caught up."""
     soonest = np.inf
@@ -171,26 +182,20 @@ def plan_merge(particles: Array, entries: Entries, particle: int) -> None:
 
 
 @inline
-def set_pull(
-    particles: Array,
-    entries: Entries,
-    run: Array,
-    stale: Indices,
-    particle: int,
-    entry: int,
-    pull: float,
-) -> None:
+def set_pull(swarm: Swarm, particle: int, entry: int, pull: float) -> None:
     """Change one pull of a row that has caught up."""
-    state = particles[particle]
-    state.pull += pull - entries.pulls[entry]
-    entries.pulls[entry] = pull
+    state = swarm.particles[particle]
+    state.pull += pull - swarm.entries.pulls[entry]
+    swarm.entries.pulls[entry] = pull
+    # After a large change the row drifts at another pace, and the running sum has lost digits.
     if not state.fresh_pull / 2 <= state.pull <= state.fresh_pull * 2:
-        mark_stale(particles, run, stale, particle)
+        mark_stale(swarm, particle)
 
 
 @inline
-def mark_stale(particles: Array, run: Array, stale: Indices, particle: int) -> None:
-    if particles[particle].fresh_in != STALE:
-        particles[particle].fresh_in = STALE
-        stale[run[0].n_stale] = particle
-        run[0].n_stale += 1
+def mark_stale(swarm: Swarm, particle: int) -> None:
+    run = swarm.run[0]
+    if swarm.particles[particle].fresh_in != STALE:
+        swarm.particles[particle].fresh_in = STALE
+        swarm.stale[run.n_stale] = particle
+        run.n_stale += 1

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.arrays import Array, Floats, Indices
+from coterie.arrays import Array, Floats, Indices, Integers
 from coterie.graph.model import Network
 from coterie.kernels.jit import inline, kernel
 from coterie.kernels.sparse import symmetrise
@@ -75,8 +75,8 @@ class Swarm(NamedTuple):
     # One record: the parameters, the clock, and how much of each list here is in use.
     run: Array
     # The particles that had a neighbour at the last move, and those whose pulls are out of date.
-    moving: Indices
-    stale: Indices
+    moving: Integers
+    stale: Integers
     # For each particle that may be ready to merge, a bid no lower than its highest S_ij / S_jj.
     board: Array
     # Scratch, all zeros between uses: a row of S spread out, and each column's place in a row.
@@ -101,7 +101,7 @@ def swarm_of(graph: Network, affinity: Network, spec: Borgia, drift: float) -> S
     run = np.zeros(1, _RUN)
     run["exponent"], run["step"], run["drift"] = spec.penalty + 1, spec.step, drift
     run["n_moving"], run["n_stale"], run["n_entries"] = n_nodes, n_nodes, n_entries
-    everyone = np.arange(n_nodes, dtype=np.uint32)
+    everyone = np.arange(n_nodes)
     scratch = np.zeros(n_nodes), np.zeros(n_nodes, np.uint32)
     return Swarm(particles, entries, run, everyone, everyone.copy(), empty_board(n_nodes), *scratch)
 
@@ -132,8 +132,15 @@ def neighbours(particles: Array, particle: int) -> range:
 
 
 @inline
-def has_neighbours(particles: Array, particle: int) -> bool:
-    return bool(particles[particle].stop > particles[particle].start + np.uint64(1))
+def degree(particles: Array, particle: int) -> int:
+    """The number of neighbours, or -1 for a particle that has merged into another."""
+    return int(np.int64(particles[particle].stop - particles[particle].start)) - 1
+
+
+@inline
+def column_of(entries: Entries, entry: int) -> int:
+    """Widened, so that the kernels which take a particle are compiled for one type only."""
+    return int(np.int64(entries.columns[entry]))
 
 
 @inline
