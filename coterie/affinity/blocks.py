@@ -8,8 +8,9 @@ from itertools import pairwise
 import numpy as np
 
 from coterie.affinity import machiavelli, node_set
+from coterie.affinity.mixing import Recipe, mix
+from coterie.affinity.rows import LOOKUP_COST, Marks, empty_marks
 from coterie.affinity.table import (
-    LOOKUP_COST,
     Friends,
     Sums,
     Table,
@@ -55,10 +56,13 @@ class Blocks(ABC):
         self._thread = threading.local()
 
     def map(self, function: Callable[[Table], Outcome], progress: Progress) -> Iterator[Outcome]:
-        """Yield `function(table)` for each block in turn."""
+        """Yield `function(table)` for each block in turn. A table lasts only for that call."""
         if self._tables:
             return map_blocks(function, self._tables, progress)
         return map_blocks(lambda rows: function(self._table(rows)), self._ranges(), progress)
+
+    def mix(self, table: Table, recipe: Recipe) -> Network:
+        return mix(table, self.friends, recipe, self._marks())
 
     def hold(self, progress: Progress) -> None:
         """Keep the tables, in place of computing them at each `map`."""
@@ -72,6 +76,20 @@ class Blocks(ABC):
 
     @abstractmethod
     def _table(self, rows: range) -> Table: ...
+
+    def _marks(self) -> Marks:
+        if not hasattr(self._thread, "marks"):
+            self._thread.marks = empty_marks(self.n_nodes)
+        marks: Marks = self._thread.marks
+        return marks
+
+    def _intersection_steps(self, pairs: Network) -> Integers:
+        own = _degrees(self.friends.links)
+        lengths = np.maximum(own, _degrees(self.friends.followers)) if self._two_step else own
+        reads = np.minimum(_sum_over_row(pairs, lengths), LOOKUP_COST * own * _degrees(pairs))
+        # A read is several times cheaper than a step of a walk.
+        steps: Integers = reads // 8
+        return steps
 
     def _sums(self, size: int, allocate: Callable[..., Array] = np.empty) -> Sums:
         return Sums(
@@ -90,21 +108,15 @@ class GivenPairs(Blocks):
         super().__init__(friends, functions, top_k)
         self._pairs = pairs
         self.steps = self.widths = _degrees(pairs)
-        if self._common or self._two_step:
-            lengths = np.maximum(_degrees(friends.links), _degrees(friends.followers))
-            longest = LOOKUP_COST * _degrees(friends.links) * self.widths
-            # A step here is a mere read, several times cheaper than a step of a walk.
-            self.steps = self.widths + np.minimum(_sum_over_row(pairs, lengths), longest) // 8
+        if self._common or self._two_step or top_k:
+            self.steps = self.widths + self._intersection_steps(pairs)
 
     def _table(self, rows: range) -> Table:
         indptr = self._pairs.indptr[rows.start : rows.stop + 1]
         columns = self._pairs.indices[indptr[0] : indptr[-1]]
         table = Table(rows.start, indptr - indptr[0], columns, self._sums(len(columns)))
         if self._common or self._two_step:
-            own = self._thread
-            if not hasattr(own, "ties"):
-                own.ties, own.found = np.zeros(self.n_nodes), np.empty(self.n_nodes, np.uint32)
-            fill_given_pairs(table, self.friends, own.ties, own.found)
+            fill_given_pairs(table, self.friends, self._marks())
         return table
 
 
@@ -126,6 +138,9 @@ class AllPairs(Blocks):
         if self._two_step:
             self.steps += _sum_over_row(links, _degrees(links))
         self.widths = np.minimum(self.steps, self.n_nodes)
+        if top_k and self._nearest:
+            # Settling its ties looks at the friends of friends, or at a sample of them.
+            self.steps += self._intersection_steps(links)
 
     def _table(self, rows: range) -> Table:
         own = self._thread
@@ -133,11 +148,12 @@ class AllPairs(Blocks):
             own.row = self._sums(self.n_nodes, np.zeros)
             own.reached = node_set.empty_set(self.n_nodes)
             own.tally = machiavelli.Tally(*np.zeros((3, self.n_nodes), np.uint32))
-        size = int(self.widths[rows.start : rows.stop].sum()) + node_set.SLACK
-        indptr = np.zeros(len(rows) + 1, np.uint32)
-        table = Table(rows.start, indptr, np.empty(size, np.uint32), self._sums(size))
+            # Only a block's first row can take it past `_BLOCK_STEPS`.
+            room = min(_BLOCK_STEPS + self.n_nodes, self.widths.sum()) + node_set.SLACK
+            own.columns, own.sums = np.empty(room, np.uint32), self._sums(room)
+        table = Table(rows.start, np.zeros(len(rows) + 1, np.uint32), own.columns, own.sums)
         fill_by_walking(table, self.friends, self._machiavellis_pairs(rows), own.row, own.reached)
-        return table
+        return table._replace(columns=own.columns[: table.indptr[-1]])
 
     def _machiavellis_pairs(self, rows: range) -> Indices:
         if 2 * self._nearest >= self.n_nodes:
@@ -154,10 +170,9 @@ _NO_LINKS = Network(np.zeros(1, np.uint32), np.empty(0, np.uint32), np.empty(0))
 
 
 def _trimmed(table: Table) -> Table:
-    """A copy without the room that was set aside and not used."""
-    size = table.indptr[-1]
-    sums = Sums._make(array[:size].copy() for array in table.sums)
-    return table._replace(columns=table.columns[:size].copy(), sums=sums)
+    """A lasting copy, without the room that was set aside and not used."""
+    sums = Sums._make(array[: len(table.columns)].copy() for array in table.sums)
+    return table._replace(columns=table.columns.copy(), sums=sums)
 
 
 def _degrees(network: Network) -> Integers:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.affinity.lowlevel import signed
-from coterie.affinity.rows import bisect, kth_largest, precedence, span
+from coterie.affinity.rows import bisect, drop_all_but, precedence, span
 from coterie.arrays import Floats, Indices, Integers
 from coterie.graph.model import Network
 from coterie.kernels.hashing import scramble
@@ -117,9 +117,9 @@ def _take_group(
         common = signed(tally.common[rank]) - 1
         keys[place] = precedence(common, seed, x, signed(ranking.nodes[rank]))
         tally.common[rank] = 0
-    last = kth_largest(keys, wanted, np.empty(wanted))
+    drop_all_but(wanted, keys, np.empty(wanted))
     for place, rank in enumerate(met):
-        if keys[place] >= last and size < wanted:
+        if keys[place] >= 0:
             row[size] = ranking.nodes[rank]
             size += 1
     return size

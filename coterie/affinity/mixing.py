@@ -5,7 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.affinity.lowlevel import bare_kernel, signed
-from coterie.affinity.rows import count_common_friends, kth_largest, precedence, span
+from coterie.affinity.rows import (
+    Marks,
+    bisect,
+    drop_all_but,
+    fetch_ahead,
+    intersect,
+    kth_largest,
+    precedence,
+    span,
+    toggle,
+)
 from coterie.affinity.table import Friends, Table
 from coterie.arrays import Floats, Indices
 from coterie.graph.model import Network
@@ -14,7 +24,8 @@ from coterie.graph.model import Network
 TIED = 1e-11
 # A `top_k` that keeps every entry.
 ALL = 2**32
-_SMALLEST = float(np.finfo(np.float64).tiny)
+# Values that are smaller than this count as 0.
+SMALLEST = float(np.finfo(np.float64).tiny)
 
 
 class Recipe(NamedTuple):
@@ -34,14 +45,15 @@ class _Scratch(NamedTuple):
     heap: Floats
     tied: Indices
     keys: Floats
+    marks: Marks
 
 
-def mix(table: Table, friends: Friends, recipe: Recipe) -> Network:
+def mix(table: Table, friends: Friends, recipe: Recipe, marks: Marks) -> Network:
     """The table's rows of F, numbered from 0. A row of m pairs costs O(m), at worst O(m log k)."""
     size = table.indptr[-1]
     rows = Network(np.zeros_like(table.indptr), np.empty(size, np.uint32), np.empty(size))
     room = size if recipe.top_k < size else 0
-    scratch = _Scratch(np.empty(room), np.empty(room, np.uint32), np.empty(room))
+    scratch = _Scratch(np.empty(room), np.empty(room, np.uint32), np.empty(room), marks)
     size = _mix_rows(rows, table, friends, recipe, scratch)
     return Network(rows.indptr, rows.indices[:size], rows.weights[:size])
 
@@ -51,7 +63,7 @@ def _mix_rows(
     rows: Network, table: Table, friends: Friends, recipe: Recipe, scratch: _Scratch
 ) -> int:
     indptr, indices, values = rows
-    lowest = max(recipe.min_value * (1 - TIED), _SMALLEST)
+    lowest = max(recipe.min_value * (1 - TIED), SMALLEST)
     size = 0
     for place in range(len(indptr) - 1):
         x = table.first + place
@@ -111,14 +123,12 @@ def _keep_largest(
     row: Floats, table: Table, place: int, links: Network, recipe: Recipe, scratch: _Scratch
 ) -> None:
     """Set all but the row's k largest values to 0. `precedence` decides among the tied."""
-    x = table.first + place
+    x, tied = table.first + place, scratch.tied
     start, end = span(table.indptr, place)
-    columns, n_common = table.columns[start:end], table.sums.n_common[start:end]
-    for pair in range(len(row)):
-        if columns[pair] == x:
-            row[pair] = 0.0
-    heap, tied, keys = scratch
-    last = kth_largest(row, recipe.top_k, heap)
+    own = bisect(table.columns, start, end, x)
+    if own < end and table.columns[own] == x:
+        row[own - start] = 0.0
+    last = kth_largest(row, recipe.top_k, scratch.heap)
     if last == 0:
         return
     n_tied, room = 0, recipe.top_k
@@ -128,18 +138,28 @@ def _keep_largest(
         n_tied += not (above | below)
         room -= above
         row[pair] *= not below
-    if n_tied == room:
+    if n_tied > room:
+        keys = scratch.keys[:n_tied]
+        _rank_tied(keys, table, place, links, recipe.seed, scratch)
+        drop_all_but(room, keys, scratch.heap)
+        for rank in range(n_tied):
+            row[tied[rank]] *= keys[rank] >= 0
+
+
+@bare_kernel
+def _rank_tied(
+    keys: Floats, table: Table, place: int, links: Network, seed: int, scratch: _Scratch
+) -> None:
+    x = table.first + place
+    start, end = span(table.indptr, place)
+    columns, n_common = table.columns[start:end], table.sums.n_common[start:end]
+    if len(n_common):
+        for rank, pair in enumerate(scratch.tied[: len(keys)]):
+            keys[rank] = precedence(signed(n_common[pair]), seed, x, signed(columns[pair]))
         return
-    keys = keys[:n_tied]
-    for rank in range(n_tied):
-        y = signed(columns[tied[rank]])
-        count = n_common[tied[rank]] if len(n_common) else count_common_friends(links, x, y)
-        keys[rank] = precedence(count, recipe.seed, x, y)
-    last_key = kth_largest(keys, room, heap)
-    for key in keys:
-        room -= key > last_key
-    for rank in range(n_tied):
-        if keys[rank] == last_key and room:
-            room -= 1
-        elif keys[rank] <= last_key:
-            row[tied[rank]] = 0.0
+    toggle(scratch.marks, links, x)
+    for rank, pair in enumerate(scratch.tied[: len(keys)]):
+        y = signed(columns[pair])
+        fetch_ahead(table.columns, start + pair, links)
+        keys[rank] = precedence(intersect(scratch.marks, links, x, links, y), seed, x, y)
+    toggle(scratch.marks, links, x)

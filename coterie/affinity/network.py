@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coterie.affinity import machiavelli
+from coterie.affinity import best_friend, machiavelli
 from coterie.affinity.blocks import AllPairs, Blocks, GivenPairs, friends_of
-from coterie.affinity.mixing import ALL, Recipe, mix
+from coterie.affinity.mixing import ALL, SMALLEST, Recipe
 from coterie.affinity.table import Table
 from coterie.graph.build import canonical_edges
 from coterie.graph.model import Network
@@ -32,6 +32,12 @@ def affinity_network(
 
     With `mutual`, a pair that `top_k` or `min_value` keeps in one direction is kept in both.
     """
+    if set(spec.weights) == {"best_friend"} and not (spec.top_k or spec.min_value):
+        progress.report(0)
+        weight = float(spec.weights["best_friend"])
+        values = best_friend.shares(links, weight)
+        if values.min(initial=1) >= SMALLEST:
+            return AffinityNetwork(links._replace(weights=values), {"best_friend": weight})
     return Mixer(links, spec.weights, spec, seed).network(spec.weights, progress, mutual)
 
 
@@ -94,7 +100,7 @@ class Mixer:
         return AllPairs(friends, functions, options.top_k, self._seed)
 
     def _build(self, blocks: Blocks, recipe: Recipe, progress: Progress) -> Network:
-        pieces = blocks.map(lambda table: mix(table, self._friends, recipe), progress)
+        pieces = blocks.map(lambda table: blocks.mix(table, recipe), progress)
         most_entries = int(np.minimum(blocks.widths, recipe.top_k).sum())
         return _stack(pieces, blocks.n_nodes, most_entries)
 
@@ -106,7 +112,7 @@ class Mixer:
         recipes = {name: _recipe({name: 1.0}) for name in self._functions if name not in totals}
 
         def sum_table(table: Table) -> list[float]:
-            return [mix(table, self._friends, recipe).weights.sum() for recipe in recipes.values()]
+            return [blocks.mix(table, recipe).weights.sum() for recipe in recipes.values()]
 
         blocks = self._blocks(recipes, AffinityOptions(pairs=pairs))
         sums = np.sum(list(blocks.map(sum_table, progress)), axis=0)
@@ -114,7 +120,8 @@ class Mixer:
 
 
 def _recipe(weights: Weights, **options: Any) -> Recipe:
-    return Recipe(**options | {name: float(weight) for name, weight in weights.items()})
+    options.update({name: float(weight) for name, weight in weights.items()})
+    return Recipe(**options)
 
 
 def _balanced(weights: dict[str, float], totals: dict[str, float]) -> dict[str, float]:

@@ -1,11 +1,26 @@
 """Small tools for the kernels that work on one row at a time."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from coterie.affinity.lowlevel import bare_kernel, signed
+from coterie.affinity.lowlevel import bare_kernel, prefetch, signed
 from coterie.arrays import Floats, Indices
 from coterie.graph.model import Network
 from coterie.kernels.hashing import scramble
+
+# Looking a node up in a sorted list costs about as much as reading this many of its entries.
+LOOKUP_COST = 16
+
+
+class Marks(NamedTuple):
+    """Room to compare one node's friends with other rows."""
+
+    # A bit for each friend of the marked node x, which fits the cache where C(x, ·) would not.
+    bits: Indices
+    # C(x, ·) by node, valid where the bit is set.
+    ties: Floats
+    found: Indices
 
 
 @bare_kernel
@@ -27,16 +42,48 @@ def span(indptr: Indices, row: int) -> tuple[int, int]:
 
 
 @bare_kernel
-def count_common_friends(links: Network, x: int, y: int) -> int:
-    """Looks each friend on the shorter list up in the longer, so a hub costs only a logarithm."""
-    start, end = span(links.indptr, x)
-    place, last = span(links.indptr, y)
-    if end - start > last - place:
-        start, end, place, last = place, last, start, end
+def fetch_ahead(nodes: Indices, place: int, network: Network) -> None:
+    """Start loading the rows of the nodes after `nodes[place]`: waiting takes half the time."""
+    last = len(nodes) - 1
+    prefetch(network.indptr, nodes[min(place + 16, last)])
+    start = network.indptr[nodes[min(place + 6, last)]]
+    for line in range(4):
+        prefetch(network.indices, start + 16 * line)
+        prefetch(network.weights, start + 8 * line)
+
+
+def empty_marks(n_nodes: int) -> Marks:
+    bits = np.zeros(n_nodes // 32 + 1, np.uint32)
+    return Marks(bits, np.empty(n_nodes), np.empty(n_nodes, np.uint32))
+
+
+@bare_kernel
+def toggle(marks: Marks, links: Network, x: int) -> None:
+    """Mark x's friends; a second call unmarks them."""
+    for entry in range(links.indptr[x], links.indptr[x + 1]):
+        friend = links.indices[entry]
+        marks.bits[friend >> 5] ^= 1 << (friend & 31)
+        marks.ties[friend] = links.weights[entry]
+
+
+@bare_kernel
+def intersect(marks: Marks, links: Network, x: int, other: Network, y: int) -> int:
+    """List in `marks.found` the entries of `other`'s row y that lead to friends of the marked x.
+
+    Returns their number. It costs about as much as the shorter row, so hubs are cheap.
+    """
+    first, last = span(links.indptr, x)
+    start, end = span(other.indptr, y)
     count = 0
-    for friend in links.indices[start:end]:
-        place = bisect(links.indices, place, last, signed(friend))
-        count += place < last and links.indices[place] == friend
+    if end - start <= LOOKUP_COST * (last - first):
+        for entry in range(np.uint64(start), np.uint64(end)):
+            marks.found[np.uint64(count)] = entry
+            node = other.indices[entry]
+            count += signed(marks.bits[node >> 5] >> (node & 31)) & 1
+    else:
+        for friend in links.indices[first:last]:
+            marks.found[count] = start = bisect(other.indices, start, end, signed(friend))
+            count += start < end and other.indices[start] == friend
     return count
 
 
@@ -63,3 +110,16 @@ def kth_largest(values: Floats, k: int, heap: Floats) -> float:
             parent, child = child, 2 * child + 1
         heap[parent] = value
     return float(heap[0])
+
+
+@bare_kernel
+def drop_all_but(k: int, keys: Floats, heap: Floats) -> None:
+    """Set all keys but exactly k of the largest to -1."""
+    last = kth_largest(keys, k, heap)
+    for key in heap[:k]:
+        k -= key > last
+    for place in range(len(keys)):
+        if keys[place] == last and k:
+            k -= 1
+        elif keys[place] <= last:
+            keys[place] = -1.0

@@ -8,14 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.affinity import node_set
-from coterie.affinity.lowlevel import bare_kernel, prefetch, signed
+from coterie.affinity.lowlevel import bare_kernel, signed
 from coterie.affinity.node_set import NodeSet
-from coterie.affinity.rows import bisect, span
+from coterie.affinity.rows import Marks, fetch_ahead, intersect, toggle
 from coterie.arrays import Floats, Indices
 from coterie.graph.model import Network
-
-# Looking a node up in a sorted list costs about as much as reading this many of its entries.
-LOOKUP_COST = 16
 
 
 class Friends(NamedTuple):
@@ -92,7 +89,7 @@ def _walk_to_followers(
     best_common, n_common, _ = row
     indptr, indices, weights = followers
     for link in range(links.indptr[x], links.indptr[x + 1]):
-        _fetch_ahead(links.indices, link, followers)
+        fetch_ahead(links.indices, link, followers)
         friend, tie = links.indices[link], links.weights[link]
         for entry in range(indptr[friend], indptr[friend + 1]):
             y = indices[entry]
@@ -109,24 +106,12 @@ def _walk_to_friends(
     leaves, branches, roots = reached[:3]
     indptr, indices, weights = links
     for link in range(indptr[x], indptr[x + 1]):
-        _fetch_ahead(indices, link, links)
+        fetch_ahead(indices, link, links)
         friend = indices[link]
         whole = strength[friend]
         for entry in range(indptr[friend], indptr[friend + 1]):
             two_step[indices[entry]] += weights[entry] / whole
             node_set.add(leaves, branches, roots, indices[entry])
-
-
-@bare_kernel
-def _fetch_ahead(nodes: Indices, place: int, network: Network) -> None:
-    """Start loading the rows of the next nodes. Waiting for them would take half the time."""
-    last = len(nodes) - 1
-    prefetch(network.indptr, nodes[min(place + 16, last)])
-    start = network.indptr[nodes[min(place + 6, last)]]
-    for line in range(2):
-        prefetch(network.indices, start + 16 * line)
-    for line in range(4):
-        prefetch(network.weights, start + 8 * line)
 
 
 @bare_kernel
@@ -140,48 +125,26 @@ def _move(
 
 
 @bare_kernel
-def fill_given_pairs(table: Table, friends: Friends, ties: Floats, found: Indices) -> None:
-    """Fill in the sums of the pairs that the table already lists.
-
-    Each pair intersects two lists of nodes, at about the price of the shorter. `ties` holds
-    C(x, ·) by node while row x is filled, and is all zero between rows; `found` is scratch space.
-    """
+def fill_given_pairs(table: Table, friends: Friends, marks: Marks) -> None:
+    """Fill in the sums of the pairs that the table already lists, by intersecting their rows."""
     links, followers, sums = friends.links, friends.followers, table.sums
     for place in range(len(table.indptr) - 1):
-        start, end = span(links.indptr, table.first + place)
-        own = links.indices[start:end]
-        for entry in range(start, end):
-            ties[links.indices[entry]] = links.weights[entry]
+        x = table.first + place
+        toggle(marks, links, x)
         for pair in range(table.indptr[place], table.indptr[place + 1]):
             y = signed(table.columns[pair])
-            _fetch_ahead(table.columns, pair, links if len(sums.best_common) else followers)
             if len(sums.best_common):
-                count, best = _intersect(links, y, own, ties, found), 0.0
-                for entry in found[:count]:
-                    best = max(best, min(ties[links.indices[entry]], links.weights[entry]))
+                fetch_ahead(table.columns, pair, links)
+                count, best = intersect(marks, links, x, links, y), 0.0
+                for entry in marks.found[:count]:
+                    best = max(best, min(marks.ties[links.indices[entry]], links.weights[entry]))
                 sums.best_common[pair] = best
                 if len(sums.n_common):
                     sums.n_common[pair] = count
             if len(sums.two_step):
+                fetch_ahead(table.columns, pair, followers)
                 total = 0.0
-                for entry in found[: _intersect(followers, y, own, ties, found)]:
+                for entry in marks.found[: intersect(marks, links, x, followers, y)]:
                     total += followers.weights[entry] / friends.strength[followers.indices[entry]]
                 sums.two_step[pair] = total
-        for friend in own:
-            ties[friend] = 0
-
-
-@bare_kernel
-def _intersect(network: Network, y: int, own: Indices, ties: Floats, found: Indices) -> int:
-    """List the entries of row y whose columns are among `own`, and return their number."""
-    start, end = span(network.indptr, y)
-    count = 0
-    if end - start <= LOOKUP_COST * len(own):
-        for entry in range(np.uint64(start), np.uint64(end)):
-            found[np.uint64(count)] = entry
-            count += ties[network.indices[entry]] > 0
-    else:
-        for friend in own:
-            found[count] = start = bisect(network.indices, start, end, signed(friend))
-            count += start < end and network.indices[start] == friend
-    return count
+        toggle(marks, links, x)

@@ -54,33 +54,39 @@ class AffinitySpec(AffinityOptions):
 
     def entries(self, shape: Shape) -> float:
         """An upper bound on the entries of the affinity network."""
-        most = min(self._candidates(shape), shape.nodes * (shape.nodes - 1.0))
+        most = shape.nodes * float(min(self.top_k or shape.nodes, max(shape.nodes - 1, 0)))
         if self.pairs == "edges":
             most = min(most, 2.0 * shape.edges)
-        return min(most, shape.nodes * float(self.top_k or shape.nodes))
+        if "machiavelli" in self.weights:
+            return most
+        return min(most, self._walks(shape) + 2.0 * shape.edges * ("best_friend" in self.weights))
 
     def cost(self, shape: Shape) -> Cost:
-        entries = self.entries(shape)
-        visits = self._walks(shape) + 2 * shape.edges
-        if self.pairs == "edges":
-            # Each linked pair compares two lists of friends, at the price of the shorter.
-            visits = min(visits, 4 * shape.edges**1.5)
-        elif "machiavelli" in self.weights:
-            visits += entries
+        """The memory covers the network, and the two copies that making it symmetric takes."""
+        entries, walks = self.entries(shape), self._walks(shape)
+        # Comparing the friends of each linked pair, at the price of the shorter list.
+        comparing = 1.5e-9 * min(shape.common_friend_walks, 3 * shape.edges**1.5)
+        if self.pairs == "edges" and walks:
+            seconds = comparing + 4e-7 * shape.edges
+        elif self.top_k and walks:
+            # Ties go by common friends, so those are counted whatever the functions.
+            seconds = 8e-9 * max(walks, shape.common_friend_walks) + 8e-7 * shape.edges
+        elif self.top_k:
+            seconds = comparing / 4 + 2e-7 * shape.edges
+        else:
+            seconds = 3e-9 * walks + 3e-8 * shape.edges
+        if self.balance and len(self.weights) > 1:
+            seconds *= 1.8
+        ranked = self.top_k and self.pairs == "all" and "machiavelli" in self.weights
         return Cost(
-            seconds=1e-8 * visits * (1 + self.balance) + 2e-8 * entries,
-            memory=40 * entries + 200 * shape.nodes,
+            seconds=seconds + (1.5e-7 if ranked else 1e-8) * entries + 5e-8 * shape.nodes,
+            memory=40 * entries + 70 * shape.edges + 150 * shape.nodes,
         )
 
     def _walks(self, shape: Shape) -> float:
         common = any(name.startswith("best_common_friend") for name in self.weights)
         two_step = "social_networking" in self.weights
         return common * shape.common_friend_walks + two_step * shape.two_step_walks
-
-    def _candidates(self, shape: Shape) -> float:
-        if "machiavelli" in self.weights:
-            return float("inf")
-        return self._walks(shape) + 2 * shape.edges * ("best_friend" in self.weights)
 
 
 def _expand_short_form(value: Any) -> Any:

@@ -1,6 +1,9 @@
-"""The affinity functions as their definitions read, on dense matrices."""
+"""The affinity functions as their definitions read, on dense matrices, and specs to try them on."""
 
 import numpy as np
+from hypothesis import strategies as st
+
+from coterie.specs.affinity import AFFINITY_FUNCTIONS, AffinitySpec
 
 
 def ratio(numerator, denominator):
@@ -35,3 +38,15 @@ def dense_affinity(links, directed, spec):
             weights[name] *= min(totals.values()) / total
     mixed = sum(weight * functions[name] for name, weight in weights.items())
     return mixed * (mixed >= spec.min_value * (1 - 1e-12)), weights
+
+
+@st.composite
+def specs(draw, top_k):
+    names = draw(st.lists(st.sampled_from(list(AFFINITY_FUNCTIONS)), min_size=1, unique=True))
+    return AffinitySpec(
+        weights={name: draw(st.sampled_from([0.1, 0.5, 1])) / len(names) for name in names},
+        balance=draw(st.booleans()),
+        pairs=draw(st.sampled_from(["all", "all", "edges"])),
+        min_value=draw(st.sampled_from([0, 0, 0.05, 0.25])),
+        top_k=draw(top_k),
+    )

@@ -10,7 +10,7 @@ from coterie.graph.model import Network
 from coterie.kernels.sparse import links_of
 from coterie.progress import Progress, StoppedError, Tracker
 from coterie.specs.affinity import AFFINITY_FUNCTIONS, AffinitySpec
-from tests.affinity.dense import dense_affinity
+from tests.affinity.dense import dense_affinity, specs
 from tests.graphs import dense, from_networkx, graph_of, karate, random_graphs
 
 EVERYTHING = dict.fromkeys(AFFINITY_FUNCTIONS, 0.2)
@@ -19,18 +19,6 @@ EVERYTHING = dict.fromkeys(AFFINITY_FUNCTIONS, 0.2)
 def build(graph, weights, seed=0, **options):
     spec = AffinitySpec(weights=weights, **options)
     return affinity_network(links_of(graph), spec, seed, Progress()).network
-
-
-@st.composite
-def specs(draw, top_k):
-    names = draw(st.lists(st.sampled_from(list(AFFINITY_FUNCTIONS)), min_size=1, unique=True))
-    return AffinitySpec(
-        weights={name: draw(st.sampled_from([0.1, 0.5, 1])) / len(names) for name in names},
-        balance=draw(st.booleans()),
-        pairs=draw(st.sampled_from(["all", "all", "edges"])),
-        min_value=draw(st.sampled_from([0, 0, 0.05, 0.25])),
-        top_k=draw(top_k),
-    )
 
 
 def check_against_dense(graph, spec):
@@ -194,3 +182,8 @@ def test_rows_are_sorted_among_millions_of_nodes():
     spec = AffinitySpec(weights={"best_common_friend": 1})
     network = affinity_network(star, spec, 0, Progress()).network
     assert network.indices.tolist() == [y for x in leaves for y in leaves if y != x]
+
+
+def test_a_value_that_underflows_is_no_entry():
+    graph = graph_of([(0, 1, 1e150), (0, 2, 1e-150)], directed=True)
+    assert build(graph, {"best_friend": 1e-100}).indices.tolist() == [1]
