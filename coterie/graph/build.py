@@ -25,17 +25,16 @@ def canonical_edges(
     loops = sources == targets
     dropped = loops | (weights == 0)
     n_loops, n_dropped = int(np.count_nonzero(loops)), int(np.count_nonzero(dropped))
+    bits, n_kept = n_nodes.bit_length(), len(sources) - n_dropped
     keys = edge_keys(n_nodes, sources, targets, directed)
-    if n_dropped:
-        keys, weights = keys[~dropped], weights[~dropped]
+    # No edge has all bits set, so these sort last.
+    keys[dropped] = (1 << 2 * bits) - 1
     if (weights == weights[:1]).all():
         keys.sort()
+        weights = weights.astype(np.float64)
     else:
-        order = _stable_order(keys)
-        keys, weights = keys[order], weights[order]
-    n_kept = len(keys)
-    keys, weights = _sum_repeats(keys, weights)
-    bits = n_nodes.bit_length()
+        weights = weights[_sort_stably(keys)]
+    keys, weights = _sum_repeats(keys[:n_kept], weights[:n_kept])
     indptr = np.searchsorted(keys, np.arange(n_nodes + 1, dtype=np.uint64) << bits)
     indices = keys.astype(np.uint32)
     indices &= (1 << bits) - 1
@@ -52,35 +51,38 @@ def edge_keys(n_nodes: int, sources: Indices, targets: Indices, directed: bool) 
     return keys
 
 
-def _stable_order(keys: Keys) -> Integers:
-    """A stable `argsort`, several times faster: it sorts keys that carry their own position."""
+def _sort_stably(keys: Keys) -> Integers:
+    """Sort in place, and return where each key was.
+
+    Several times faster than `argsort`, since the keys carry their positions in their spare bits.
+    """
     position_bits = len(keys).bit_length()
     excess_bits = max(0, int(keys.max()).bit_length() + position_bits - 64)
-    packed = keys >> excess_bits
+    packed = keys >> excess_bits if excess_bits else keys
     packed <<= position_bits
     packed |= np.arange(len(keys), dtype=np.uint32)
     packed.sort()
-    packed &= (1 << position_bits) - 1
-    order = packed.view(np.int64)
+    order = (packed & (1 << position_bits) - 1).view(np.int64)
     if excess_bits:
-        # Only the lowest bits are left to sort, and nearly sorted input is quick.
+        # Only the lowest bits are left to sort by, and nearly sorted input is quick.
         order = order[np.argsort(keys[order], kind="stable")]
+        keys[:] = keys[order]
+    else:
+        keys >>= position_bits
     return order
 
 
 def _sum_repeats(keys: Keys, weights: Floats) -> tuple[Keys, Floats]:
     """Sum the weights of equal keys from the smallest up, so that input order cannot show."""
-    weights = weights.astype(np.float64)
-    repeats = keys[1:] == keys[:-1]
-    if not repeats.any():
+    is_first = np.ones(len(keys), dtype=bool)
+    np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
+    if is_first.all():
         return keys, weights
-    # The sum of two is the same either way round, so only runs of three or more need sorting.
-    in_long_run = np.zeros(len(keys), dtype=bool)
-    middles = np.flatnonzero(repeats[1:] & repeats[:-1]) + 1
-    in_long_run[middles - 1] = in_long_run[middles] = in_long_run[middles + 1] = True
-    places = np.flatnonzero(in_long_run)
-    if len(places):
-        by_weight = places[np.argsort(weights[places])]
-        weights[places] = weights[by_weight[_stable_order(keys[by_weight])]]
-    firsts = np.flatnonzero(np.concatenate(([True], ~repeats)))
-    return keys[firsts], np.add.reduceat(weights, firsts)
+    repeated = np.flatnonzero(~(is_first & np.append(is_first[1:], True)))
+    starts, terms = np.flatnonzero(is_first[repeated]), weights[repeated]
+    # The sum of two is the same either way round, and so is any sum of equal terms.
+    if len(terms) > 2 * len(starts) and (terms != terms[0]).any():
+        by_weight = np.argsort(terms)
+        terms = terms[by_weight[_sort_stably(keys[repeated[by_weight]])]]
+    weights[repeated[starts]] = np.add.reduceat(terms, starts)
+    return keys[is_first], weights[is_first]

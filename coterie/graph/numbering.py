@@ -1,7 +1,10 @@
 """Numbers the nodes in node order: numeric if every ID is a plain integer, else by code point."""
 
 import re
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -12,9 +15,12 @@ from coterie.limits import Limits
 
 PLAIN_INTEGER = r"^(?:0|-?[1-9][0-9]*)$"
 
-_POWERS_OF_TEN = 10 ** np.arange(1, 19)
-# IDs are taken this many at a time, so that what is worked out about them stays in the cache.
+Outcome = TypeVar("Outcome")
+
 _BLOCK = 2**18
+_MOST_THREADS = 8
+# Up to so many values, a dictionary is quicker than the calls into Polars.
+_FEW = 2000
 
 
 def number_nodes(columns: list[pl.Series], integers: bool, limits: Limits) -> tuple[Array, Indices]:
@@ -24,11 +30,11 @@ def number_nodes(columns: list[pl.Series], integers: bool, limits: Limits) -> tu
     """
     mentions = joined([column for column in columns if len(column)])
     if mentions.dtype == pl.Int64:
-        ids, numbers = _number_integers(mentions)
+        ids, numbers = _number_integers(as_array(mentions))
     elif (parsed := _plain_integers(mentions)) is not None:
         ids, numbers = _number_integers(parsed)
     else:
-        ids, numbers = _in_node_order(*_intern(mentions))
+        ids, numbers = _number_any(mentions)
     check_node_count(len(ids), limits)
     if integers and ids.dtype == pl.Int64:
         return ids.to_numpy(writable=True), numbers
@@ -57,6 +63,11 @@ def joined(columns: list[pl.Series]) -> pl.Series:
     return whole
 
 
+def as_array(column: pl.Series) -> Array:
+    """Like `to_numpy`, but NumPy allocates the copy, in huge pages that are faster to fill."""
+    return np.concatenate([chunk.to_numpy() for chunk in column.get_chunks()])
+
+
 def check_node_count(count: int, limits: Limits) -> None:
     if count > limits.max_nodes:
         raise LimitError(
@@ -65,32 +76,57 @@ def check_node_count(count: int, limits: Limits) -> None:
         )
 
 
-def _plain_integers(texts: pl.Series) -> pl.Series | None:
-    """The texts as Int64, unless one would not be written back as it is, like `007` or `+7`."""
+def _plain_integers(texts: pl.Series) -> Integers | None:
+    """The texts as integers, unless one would not be written back as it is, like `007` or `+7`."""
     if not re.match(PLAIN_INTEGER, texts[0]):
         return None
-    parsed = texts.cast(pl.Int64, strict=False)
-    if parsed.has_nulls():
-        return None
-    values = parsed.to_numpy()
-    # Any other spelling is longer than the plain one, so the total length gives it away.
-    length = len(values) + np.count_nonzero(values < 0)
+    values = np.empty(len(texts), dtype=np.int64)
+
+    def parse(block: slice) -> bool:
+        parsed = texts[block].cast(pl.Int64, strict=False)
+        if parsed.has_nulls():
+            return False
+        values[block] = parsed.to_numpy()
+        # Any other spelling is longer than the plain one, so the total length gives it away.
+        return bool(texts[block].str.len_bytes().to_numpy().sum() == _length(values[block]))
+
+    return values if all(_in_blocks(parse, len(texts))) else None
+
+
+def _length(values: Integers) -> int:
+    """The number of characters that it takes to write them all."""
     sizes = np.abs(values).view(np.uint64)
-    for power in _POWERS_OF_TEN[_POWERS_OF_TEN.astype(np.uint64) <= sizes.max()].tolist():
-        length += np.count_nonzero(sizes >= power)
-    return parsed if texts.str.len_bytes().to_numpy().sum() == length else None
+    longer = [sizes >= 10**digits for digits in range(1, len(str(sizes.max())))]
+    return len(values) + sum(int(np.count_nonzero(extra)) for extra in (values < 0, *longer))
 
 
-def _number_integers(mentions: pl.Series) -> tuple[pl.Series, Indices]:
-    values: Integers = mentions.to_numpy()
+def _number_integers(values: Integers) -> tuple[pl.Series, Indices]:
     lowest, highest = (int(values.min()), int(values.max())) if len(values) else (0, 0)
-    if highest - lowest > 2 * len(values) + 1024:
-        return _in_node_order(*_intern(mentions))
+    if highest - lowest > 2 * len(values) + _FEW:
+        return _number_any(pl.Series(values))
     offsets = values - lowest if lowest else values
     present = np.zeros(highest - lowest + 1, dtype=bool)
     present[offsets] = True
     numbers = np.cumsum(present, dtype=np.uint32) - np.uint32(1)
-    return pl.Series(np.flatnonzero(present) + lowest), numbers[offsets]
+    return pl.Series(np.flatnonzero(present) + lowest), _look_up(numbers, offsets)
+
+
+def _number_any(mentions: pl.Series) -> tuple[pl.Series, Indices]:
+    distinct, places = _intern(mentions)
+    if distinct.dtype == pl.String and _all_plain(distinct):
+        # Integers beyond 64 bits. Unlike `int`, `Decimal` takes any length.
+        ids = pl.Series(sorted(distinct, key=Decimal))
+    else:
+        ids = distinct.sort()
+    # Matching the two orders up like this is faster than an `arg_sort` of text.
+    _, matches = _intern(joined([ids, distinct]))
+    numbers = np.empty(len(ids), dtype=np.uint32)
+    numbers[matches[: len(ids)]] = np.arange(len(ids))
+    return ids, _look_up(numbers[matches[len(ids) :]], places)
+
+
+def _all_plain(texts: pl.Series) -> bool:
+    return bool(re.match(PLAIN_INTEGER, texts[0]) and texts.str.contains(PLAIN_INTEGER).all())
 
 
 def _intern(mentions: pl.Series, seed: int = 0) -> tuple[pl.Series, Indices]:
@@ -99,36 +135,50 @@ def _intern(mentions: pl.Series, seed: int = 0) -> tuple[pl.Series, Indices]:
     A hash table without probing: one value wins each slot, and the losers go round again with
     another seed. With many distinct values this is several times faster than a Polars join.
     """
-    n_slots = 2 ** max(14, (len(mentions) // 4).bit_length())
-    slots = mentions.hash(seed).to_numpy().astype(np.uint32)
-    slots &= n_slots - 1
-    table = np.zeros(n_slots, dtype=np.uint32)
-    table[slots] = np.arange(1, len(slots) + 1, dtype=np.uint32)
-    taken = np.flatnonzero(table != 0)
-    winners = mentions.gather(table[taken] - 1).rechunk()
-    table[taken] = np.arange(len(taken), dtype=np.uint32)
-    places = table[slots]
+    if len(mentions) <= _FEW:
+        seen: dict[int | str, int] = {}
+        found = [seen.setdefault(mention, len(seen)) for mention in mentions.to_list()]
+        return pl.Series(list(seen), dtype=mentions.dtype), np.array(found, dtype=np.uint32)
+    winners, places = _fill_slots(mentions, seed)
     lost = np.empty(len(places), dtype=bool)
-    for start in range(0, len(places), _BLOCK):
-        block = slice(start, start + _BLOCK)
-        lost[block] = (mentions.slice(start, _BLOCK) != winners.gather(places[block])).to_numpy()
-    if not lost.any():
-        return winners, places
+
+    def compare(block: slice) -> None:
+        lost[block] = (mentions[block] != winners.gather(places[block])).to_numpy()
+
+    _in_blocks(compare, len(places))
     others, other_places = _intern(mentions.filter(pl.Series(lost)), seed + 1)
     places[lost] = other_places + len(winners)
     return winners.append(others), places
 
 
-def _in_node_order(distinct: pl.Series, places: Indices) -> tuple[pl.Series, Indices]:
-    if distinct.dtype == pl.String and _all_plain(distinct):
-        # Integers beyond 64 bits. Unlike `int`, `Decimal` takes any length.
-        order = np.argsort(np.array(list(map(Decimal, distinct)), dtype=object))
-    else:
-        order = distinct.arg_sort().to_numpy()
-    numbers = np.empty(len(order), dtype=np.uint32)
-    numbers[order] = np.arange(len(order), dtype=np.uint32)
-    return distinct.gather(order), numbers[places]
+def _fill_slots(mentions: pl.Series, seed: int) -> tuple[pl.Series, Indices]:
+    """The value in each slot that is taken, and which of those slots each mention hashes to."""
+    n_slots = 2 ** (len(mentions) // 4).bit_length()
+    slots = np.empty(len(mentions), dtype=np.uint32)
+    table = np.zeros(n_slots, dtype=np.uint32)
+
+    def fill(block: slice) -> None:
+        slots[block] = own = (mentions[block].hash(seed).to_numpy() & n_slots - 1).view(np.int64)
+        # Threads may race for a slot, and it does not matter which wins.
+        table[own] = np.arange(block.start + 1, block.stop + 1, dtype=np.uint32)
+
+    _in_blocks(fill, len(mentions))
+    taken = np.flatnonzero(table != 0)
+    winners = mentions.gather(table[taken] - 1).rechunk()
+    table[taken] = np.arange(len(taken), dtype=np.uint32)
+    return winners, _look_up(table, slots)
 
 
-def _all_plain(texts: pl.Series) -> bool:
-    return bool(re.match(PLAIN_INTEGER, texts[0]) and texts.str.contains(PLAIN_INTEGER).all())
+def _look_up(table: Indices, keys: Array) -> Indices:
+    found = np.empty(len(keys), dtype=np.uint32)
+    _in_blocks(lambda block: table.take(keys[block], out=found[block], mode="wrap"), len(keys))
+    return found
+
+
+def _in_blocks(work: Callable[[slice], Outcome], length: int) -> list[Outcome]:
+    """Blocks keep temporary arrays in the cache, and NumPy and Polars let threads share them."""
+    blocks = [slice(start, min(start + _BLOCK, length)) for start in range(0, length, _BLOCK)]
+    if len(blocks) <= 1:
+        return list(map(work, blocks))
+    with ThreadPoolExecutor(min(pl.thread_pool_size(), _MOST_THREADS)) as pool:
+        return list(pool.map(work, blocks))

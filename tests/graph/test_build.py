@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coterie.graph.build import _stable_order, canonical_edges
+from coterie.graph.build import _sort_stably, canonical_edges
 from coterie.graph.numbering import number_nodes
 from tests.graph.reading import LIMITS
 
@@ -39,7 +39,9 @@ def test_edges_are_summed_the_same_in_any_order(edges, directed, random):
 
 def test_keys_too_wide_to_carry_their_position_are_sorted_in_full():
     keys = np.random.default_rng(0).integers(2**62, 2**62 + 5000, 3000).astype(np.uint64)
-    assert _stable_order(keys).tolist() == np.argsort(keys, kind="stable").tolist()
+    order = np.argsort(keys, kind="stable")
+    assert _sort_stably(keys).tolist() == order.tolist()
+    assert (keys[1:] >= keys[:-1]).all()
 
 
 @pytest.mark.parametrize(

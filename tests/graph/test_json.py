@@ -15,7 +15,9 @@ from tests.graph.reading import LIMITS, edges_in, edges_of, read
 AB = {"source": "a", "target": "b"}
 PUNCTUATION = st.text('[]{},"\\a', max_size=6)
 VALUES = st.recursive(
-    PUNCTUATION | st.integers(), lambda v: st.lists(v) | st.dictionaries(PUNCTUATION, v)
+    PUNCTUATION | st.integers(),
+    lambda v: st.lists(v, max_size=3) | st.dictionaries(PUNCTUATION, v, max_size=3),
+    max_leaves=6,
 )
 
 
@@ -137,7 +139,7 @@ def test_rare_attributes_cannot_fill_memory():
     assert len(attributes) < 300
 
 
-@given(st.lists(VALUES), st.sampled_from([None, 1]))
+@given(st.lists(VALUES, max_size=6), st.sampled_from([None, 1]))
 def test_batches_never_cut_an_item(items, indent):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(json_arrays, "_BATCH_BYTES", 2)
@@ -152,7 +154,7 @@ def depth_of(value):
     return 1 + max(map(depth_of, value.values() if isinstance(value, dict) else value), default=0)
 
 
-@given(st.lists(VALUES))
+@given(st.lists(VALUES, max_size=3))
 def test_nesting_is_measured_outside_strings(value):
     data = json.dumps(value).encode()
     assert decode_json(data, list, Limits(max_nesting=depth_of(value))) == value

@@ -96,7 +96,7 @@ def _edge_rows(text: Text, layout: Layout, roles: Roles) -> pl.LazyFrame:
         extra_columns="ignore",
     ).select(wanted)
     cells = pl.all().str.strip_chars() if text.padded else pl.all()
-    if text.padded or b'""' in text.body:
+    if text.padded or b'"' in text.body:
         rows = rows.select(cells).select(pl.when(pl.all() != "").then(pl.all()))
     first_edge = text.first_line + layout.skipped
     is_edge = pl.any_horizontal(pl.col(wanted).is_not_null()) & (pl.col("line") >= first_edge)

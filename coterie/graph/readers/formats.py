@@ -19,7 +19,7 @@ _SIGNATURES: dict[Format, bytes] = {
     "pajek": _TEXT_START + rb"(?:[%#][^\r\n]*+\s*+)*+(?i:\*(?:vertices|network))\s",
     "gml": _TEXT_START + rb'(?:#.*+\s*+|(?!graph\b)\w++\s++(?:"[^"]*+"|[\d.]++)\s++)*+graph\s*\[',
 }
-_NO_TABLE = re.compile(_TEXT_START + rb"<[?!a-z]\w*[\s>]|[^\x00-\x08]*+[\x00-\x08]")
+_NO_TABLE = re.compile(_TEXT_START + rb"(?:<(?:[?!]|html)|[^\x00-\x08]*+[\x00-\x08])")
 
 
 def find_format(data: bytes, options: ReadOptions, media_type: str | None) -> Format:

@@ -96,7 +96,7 @@ def _may_follow_titles(start: int, rows: list[Row]) -> bool:
     nodes = {cell for row in below for cell in row[:2]}
     width = len(rows[start])
     return all(
-        sum(map(bool, row)) < 2 or (nodes.isdisjoint(row[:2]) and not _fits(row, width))
+        not all([*row, ""][:2]) or (nodes.isdisjoint(row[:2]) and not _fits(row, width))
         for row in rows[:start]
     )
 
@@ -130,8 +130,10 @@ def _is_header(first: Row, body: list[Row]) -> bool:
         return len(first) > 2 and all(row[0] for row in body) and not _names_a_node(first, body)
     columns = [Column(name, _cells(body, i)) for i, name in enumerate(first)]
     text_over_numbers = [bool(c.name) and c.numeric and not is_number(c.name) for c in columns]
+    if any(text_over_numbers[i] and names.find_weights([cell]) for i, cell in enumerate(first)):
+        return True
     if any(map(is_number, first)) or _names_a_node(first, body):
-        return any(names.find_weights(first[2:]))
+        return False
     if any(text_over_numbers[2:]) and not {"NA", "NaN", "nan"} & set(first[2:]):
         return True
     ends = [names.plain(cell) for cell in first[:2]]

@@ -61,6 +61,7 @@ def read_matrix(data: bytes, options: ReadOptions, limits: Limits) -> Listing:
 def read_matrix_market(data: bytes, options: ReadOptions, limits: Limits) -> Listing:
     # Network Repository writes the banner with a single `%`, and SciPy wants a final newline.
     data = b"%%" + utf8(data, options.encoding).lstrip(b"% \r\n") + b"\n"
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     try:
         n_rows, n_columns, n_entries, _, field, symmetry = scipy.io.mminfo(io.BytesIO(data))
         if n_rows != n_columns or field == "complex":
@@ -159,11 +160,12 @@ def _match_labels(row_labels: Row, frame: _Frame) -> tuple[Row, Array]:
     counted = [str(number + 1) for number in range(frame.size)]
     columns = frame.column_labels or row_labels or counted
     rows = row_labels or columns
-    if list(map(_without_r_prefix, columns)) == list(map(_without_r_prefix, rows)):
-        columns = rows
-    elif set(rows) != set(columns) and rows in (counted, ["0", *counted[:-1]]):
-        # R and pandas number the rows of a table that has only column names.
-        rows = columns
+    if set(rows) != set(columns):
+        if list(map(_likeness, columns)) == list(map(_likeness, rows)):
+            columns = rows
+        elif rows in (counted, ["0", *counted[:-1]]):
+            # R and pandas number the rows of a table that has only column names.
+            rows = columns
     row_of = {label: row for row, label in enumerate(rows) if label}
     if len(row_of) != frame.size or set(columns) != set(row_of):
         raise InvalidInputError(
@@ -173,6 +175,6 @@ def _match_labels(row_labels: Row, frame: _Frame) -> tuple[Row, Array]:
     return rows, np.array([row_of[label] for label in columns], dtype=np.uint32)
 
 
-def _without_r_prefix(label: str) -> str:
+def _likeness(label: str) -> str:
     """R turns the column names `1` and `a b` into `X1` or `V1`, and `a.b`."""
-    return re.sub(r"^[XV](?=\d)", "", label).replace(" ", ".")
+    return re.sub(r"^[XV](?=\d)", "", label).replace(" ", ".").casefold()

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from coterie.errors import InvalidInputError
+from coterie.graph.numbering import as_array
 from coterie.graph.options import ReadOptions
 from coterie.graph.readers import names
 from coterie.graph.readers.listing import Columns, Listing
@@ -74,9 +75,10 @@ def table_listing(
 ) -> Listing:
     """`columns` holds the used ones by position, with the weights already as numbers."""
     sources, targets = columns[roles.source], columns[roles.target]
-    weights, weight_name = np.ones(len(sources)), None
-    if roles.weight is not None:
-        weights = columns[roles.weight].cast(pl.Float64).fill_null(1.0).to_numpy()
+    if roles.weight is None:
+        weights, weight_name = np.ones(len(sources)), None
+    else:
+        weights = as_array(columns[roles.weight].cast(pl.Float64).fill_null(1.0))
         weight_name = table[roles.weight].name
     ignored = [column.name for i, column in enumerate(table) if i not in roles.used()]
     used = Columns(table[roles.source].name, table[roles.target].name, weight_name, ignored)
@@ -111,7 +113,8 @@ def _find_ends(
         found = [header.index(name) for name in pair]
         given = [f if g is None and f in free else g for g, f in zip(given, found, strict=True)]
         free = [i for i in free if i not in given]
-    if named and len(free) > given.count(None):
+    if named:
+        free = [i for i in free if not names.find_weights([header[i]])]
         telling = [i for i in free if not _is_known(header[i])]
         free = telling if len(telling) >= given.count(None) else free
     if len(free) < given.count(None) or (
@@ -119,14 +122,15 @@ def _find_ends(
     ):
         raise InvalidInputError(
             f"It is unclear which of the columns {names.listed(header)} are an edge's ends. "
-            "Name them, or give their positions from 1, as in `source=1&target=2`."
+            "Name them, or give their positions from 1, as in `source=1&target=2`; for an "
+            "adjacency matrix, pass `format=matrix`."
         )
     source, target = (free.pop(0) if position is None else position for position in given)
     return source, target
 
 
 def _is_known(name: str) -> bool:
-    return bool(_KNOWN.fullmatch(names.plain(name)) or names.find_weights([name]))
+    return bool(_KNOWN.fullmatch(names.plain(name)))
 
 
 def _starts_with_ends(table: list[Column]) -> bool:
