@@ -1,0 +1,1 @@
+"""Pictures of results. `kinds` says which there are, and `drawing` makes them."""

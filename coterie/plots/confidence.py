@@ -1,0 +1,155 @@
+"""Confidence clustering on a dial: radius from neutrality, angle from community."""
+
+from collections import defaultdict
+from itertools import islice
+
+import numpy as np
+from matplotlib.collections import PolyCollection
+from matplotlib.patches import Circle, Wedge
+from matplotlib.ticker import MaxNLocator
+
+from coterie.arrays import Array, Floats, Integers
+from coterie.graph.model import Graph
+from coterie.plots.labels import Discs, label
+from coterie.plots.marks import draw_nodes
+from coterie.plots.palette import FAINT, INK, MUTED, look_of
+from coterie.plots.partition import (
+    LEGEND_WIDTH,
+    Partition,
+    communities_in,
+    draw_legend,
+    partition_of,
+    subtitle_of,
+)
+from coterie.plots.slide import Slide
+from coterie.results.model import Result
+
+_MOST_NODES, _SAMPLED_COMMUNITIES, _SAMPLED_NODES = 250, 12, 200
+_ALL_NAMED, _MAIN_NODES = 40, 27
+# The radii of the lowest and the highest value, and the angle that is left open for the scale.
+_INNER, _OUTER, _OPENING = 62.0, 196.0, np.radians(22)
+
+
+def paint(result: Result, graph: Graph) -> Slide:
+    partition, values = partition_of(result), result.nodes["confidence"]
+    slide = Slide(f"Who follows whom, in {communities_in(partition)}", subtitle_of(result, graph))
+    box, leaders = slide.body.inset(right=LEGEND_WIDTH), partition.heads(values)
+    nodes = np.arange(graph.n_nodes)
+    if sampled := graph.n_nodes > _MOST_NODES:
+        leaders = leaders[:_SAMPLED_COMMUNITIES]
+        nodes = _sample(partition, values, result.nodes["follows"])
+    place_of = {node: place for place, node in enumerate(nodes.tolist())}
+    follows = np.array([place_of.get(node, -1) for node in result.nodes["follows"][nodes]])
+    ranks, values = partition.ranks[nodes], values[nodes]
+
+    angles = _draw_sectors(slide, box.centre, ranks, order_around(follows, ranks, values))
+    reach = _draw_scale(slide, box.centre, values)
+    followers = np.bincount(follows[follows >= 0], minlength=len(nodes))
+    radii = np.clip(36 / np.sqrt(len(nodes)), 2.8, 6) * np.minimum(1 + 0.25 * followers**0.5, 2)
+    places = box.centre + reach[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    discs, looks = Discs(places, radii), [look_of(rank) for rank in ranks]
+    _draw_arrows(slide, discs, follows)
+    draw_nodes(slide, discs, looks)
+    extremists = result.nodes["extremist"][nodes]
+    slide.sheet.scatter(
+        *places[extremists].T, (2 * radii[extremists] + 5) ** 2, "none", edgecolors=INK, zorder=4
+    )
+
+    main = np.lexsort((-followers, ~np.isin(nodes, leaders)))
+    main = main if len(nodes) <= _ALL_NAMED else main[:_MAIN_NODES]
+    label(slide, box, discs, {place: graph.ids[nodes[place]] for place in main})
+    draw_legend(slide, partition, "Leader", list(graph.ids[leaders]))
+    given = result.summary["method"]["algorithm"]["confidence"] is not None
+    slide.caption(
+        f"{'Confidence' if given else 'Neutrality'} grows outwards; each sector is a community.",
+        "An arrow points to the node followed.",
+        "Rings mark extremists." if extremists.any() else "",
+        f"A sample of {len(nodes)} nodes from the {len(leaders)} largest is drawn."
+        if sampled
+        else "",
+    )
+    return slide
+
+
+def _sample(partition: Partition, values: Floats, follows: Integers) -> Integers:
+    """From each large community, its leader and members of all values, with those they follow."""
+    count = min(len(partition), _SAMPLED_COMMUNITIES)
+    share, nodes = _SAMPLED_NODES // count, []
+    for rank in range(count):
+        members = partition.foremost(rank, values, partition.sizes[rank])
+        chosen: dict[int, None] = {}
+        for node in [members[0], *np.random.default_rng(0).permutation(members)[:share]]:
+            chain = []
+            while node >= 0 and node not in chosen and node not in chain and len(chain) < share:
+                chain.append(node)
+                node = follows[node]
+            chosen |= dict.fromkeys(reversed(chain))
+        nodes += islice(chosen, share)
+    return np.array(nodes)
+
+
+def order_around(follows: Integers, ranks: Integers, values: Floats) -> list[int]:
+    """The nodes, community by community, each in the midst of its followers."""
+    followers = defaultdict(list)
+    for node, followed in enumerate(follows):
+        followers[followed].append(node)
+    seen = set()
+
+    def around(node: int) -> list[int]:
+        if node in seen:  # equals can follow each other in a loop
+            return []
+        seen.add(node)
+        branches = [around(follower) for follower in followers[node]]
+        half = len(branches) // 2
+        return [each for branch in (*branches[:half], [node], *branches[half:]) for each in branch]
+
+    leaders_first = np.lexsort((-values, follows >= 0, ranks)).tolist()
+    return [node for leader in leaders_first for node in around(leader)]
+
+
+def _draw_sectors(slide: Slide, centre: Floats, ranks: Integers, order: list[int]) -> Floats:
+    """Returns each node's angle. They run clockwise from the top, with a gap between sectors."""
+    slots = np.argsort(order) + ranks + 1
+    step = (2 * np.pi - _OPENING) / (slots.max() + 1)
+    angles: Floats = np.pi / 2 - _OPENING / 2 - step * slots
+    for rank in range(ranks.max() + 1):
+        own = angles[ranks == rank]
+        start, end = np.degrees([own.min() - 0.85 * step, own.max() + 0.85 * step])
+        sector = Wedge(tuple(centre), _OUTER + 12, start, end, width=_OUTER - _INNER + 24)
+        sector.set(facecolor=look_of(rank).colour, alpha=0.13, zorder=0)
+        slide.sheet.add_artist(sector)
+    return angles
+
+
+def _draw_scale(slide: Slide, centre: Floats, values: Floats) -> Floats:
+    """Draws a ring at each round value, and returns each node's distance from the centre."""
+    # In units of the largest, since the span of users' own values may overflow.
+    unit = abs(values).max() or 1.0
+    low, high = values.min() / unit, values.max() / unit
+
+    def reach_of(levels: Array) -> Floats:
+        return np.interp(levels / unit, [low, high], [_INNER, _OUTER])
+
+    levels = np.unique(values[[values.argmin(), values.argmax()]])
+    if high - low > 1e-3 and 1e-9 < unit < 1e100:
+        levels = np.asarray(MaxNLocator(5).tick_values(*levels))
+        levels = levels[(levels >= values.min()) & (levels <= values.max())]
+    for level, reach in zip(levels, reach_of(levels), strict=True):
+        ring = Circle(tuple(centre), reach, fill=False, color=FAINT, linewidth=0.6, zorder=0)
+        slide.sheet.add_artist(ring)
+        x, y = centre[0], centre[1] + reach
+        slide.write(x, y + 6, f"{level:.4g}", 9, ha="center", color=MUTED)
+    return reach_of(values)
+
+
+def _draw_arrows(slide: Slide, discs: Discs, follows: Integers) -> None:
+    sources = np.flatnonzero(follows >= 0)
+    starts, ends = discs.places[sources], discs.places[follows[sources]]
+    along = (ends - starts) / np.linalg.norm(ends - starts, axis=1, keepdims=True)
+    across, head = along[:, ::-1] * [1, -1], np.clip(1.3 * discs.radii.min(), 4.5, 7)
+    tips = ends - along * discs.radii[follows[sources], None]
+    bases = tips - head * along
+    slide.lines(np.stack([starts, bases], axis=1), MUTED, head / 8, alpha=0.75)
+    corners = np.stack([tips, bases + 0.33 * head * across, bases - 0.33 * head * across], axis=1)
+    heads = PolyCollection(list(corners), facecolors=MUTED, linewidths=0, zorder=2)
+    slide.sheet.add_collection(heads, autolim=False)

@@ -1,0 +1,82 @@
+"""Users' names as text that can be drawn, and the wording that plots share."""
+
+import unicodedata
+from collections.abc import Mapping
+from functools import cache, lru_cache
+
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.textpath import text_to_path
+
+# Matplotlib ships it. It is wider than most, so labels stay apart in a viewer that lacks it.
+_FAMILY = "DejaVu Sans"
+_MOST_CHARACTERS = 32
+
+
+def name_of(node: object, size: float, room: float) -> str:
+    """A node's ID as typed, less its middle if it is wider than `room` points at this size."""
+    whole = [_visible(character) for character in str(node)]
+    kept = min(len(whole), _MOST_CHARACTERS)
+    while kept > 2 and width_of(_shortened(whole, kept), size) > room:
+        kept -= 1
+    return _shortened(whole, kept)
+
+
+def _visible(character: str) -> str:
+    """The escape of a character that would break the line, or that XML cannot hold."""
+    unfit = unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")
+    return ascii(character)[1:-1] if unfit or character in "\ufffe\uffff" else character
+
+
+def _shortened(characters: list[str], kept: int) -> str:
+    if kept == len(characters):
+        return "".join(characters)
+    tail = kept // 3
+    return "".join([*characters[: kept - tail], "…", *characters[len(characters) - tail :]])
+
+
+def width_of(text: str, size: float) -> float:
+    font = FontProperties(families_for(text), size=size)
+    return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0])
+
+
+def families_for(text: str) -> list[str]:
+    """The fonts that between them have these characters, as far as any are installed."""
+    return list(dict.fromkeys([_FAMILY, *map(_family_with, text), "sans-serif"]))
+
+
+@lru_cache(maxsize=4096)
+def _family_with(character: str) -> str:
+    for family, path in _fonts().items():
+        if get_font(path).get_char_index(ord(character)):
+            return family
+    return _FAMILY
+
+
+@cache
+def _fonts() -> dict[str, str]:
+    """The file of our own font, then those of Noto, which has one for each script."""
+    noto = {
+        font.name: font.fname
+        for font in fontManager.ttflist
+        if font.name.startswith("Noto S") and font.weight == 400 and font.style == "normal"
+    }
+    return {_FAMILY: findfont(_FAMILY), **dict(sorted(noto.items()))}
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def spoken(identifier: str) -> str:
+    return identifier.replace("_", " ")
+
+
+def algorithm_title(name: str) -> str:
+    return "Girvan-Newman" if name == "girvan_newman" else spoken(name).capitalize()
+
+
+def formula_of(weights: Mapping[str, float]) -> str:
+    return " + ".join(
+        spoken(name) if weight == 1 else f"{weight:.2g} × {spoken(name)}"
+        for name, weight in weights.items()
+    )
