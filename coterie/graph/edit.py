@@ -15,6 +15,7 @@ from coterie.graph.readers.json_arrays import ABSENT, batches
 from coterie.graph.readers.json_graph import add_edges
 from coterie.graph.readers.listing import Listing, Reading, check_edges, check_sums, per_node
 from coterie.graph.readers.names import brief
+from coterie.graph.readers.plain_edges import PLAIN_EDGE_DECODERS
 from coterie.graph.readers.records import EdgeRecords
 from coterie.limits import Limits
 
@@ -50,7 +51,7 @@ def apply_edits(graph: Graph, body: bytes, limits: Limits) -> Reading:
 
 def _edges(array: msgspec.Raw, name: str, limits: Limits) -> Listing:
     edges = EdgeRecords(lambda row: f"{name}[{row}]", ReadOptions(), limits)
-    for batch in batches(array, name, limits):
+    for batch in batches(array, name, limits, PLAIN_EDGE_DECODERS):
         add_edges(edges, batch)
     listing = edges.listing(directed=False)
     check_edges(listing, limits)

@@ -1,24 +1,24 @@
 """Decodes a long JSON array in batches, so that only one batch is ever Python objects."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import msgspec
+from msgspec.json import Decoder
 
 from coterie.errors import InvalidInputError, LimitError
 from coterie.limits import Limits
 
 ABSENT = msgspec.Raw(b"")
 
-_BATCH_BYTES = 2**15
+_BATCH_BYTES = 2**17
 _BETWEEN_CONTAINERS = re.compile(rb"[\]}]\s*(,)\s*[\[{]")
 _BETWEEN_SCALARS = re.compile(rb"(,)")
 _STARTS_WITH_CONTAINER = re.compile(rb"\s*[\[{]")
 # Tuples cost the garbage collector less than lists do.
-_DECODER = msgspec.json.Decoder(
-    list[tuple[Any, ...] | dict[str, Any] | str | int | float | bool | None]
-)
+_DECODER = Decoder(list[tuple[Any, ...] | dict[str, Any] | str | int | float | bool | None])
 
 
 def is_array(raw: msgspec.Raw | bytes) -> bool:
@@ -38,11 +38,14 @@ def check_item_size(size: int, name: str, limits: Limits) -> None:
         )
 
 
-def batches(array: msgspec.Raw, name: str, limits: Limits) -> Iterator[list[Any]]:
+def batches(
+    array: msgspec.Raw, name: str, limits: Limits, preferred: Sequence[Decoder[Any]] = ()
+) -> Iterator[list[Any]]:
     """The items of an array whose syntax is known to be valid; none if it is absent or null.
 
     A batch ends at a comma that looks like the end of an item. If it is not, because it is in a
-    string or a nested value, the batch fails to parse and a longer one is tried.
+    string or a nested value, the batch fails to parse and a longer one is tried. The first
+    of the `preferred` decoders that fits a batch decodes it.
     """
     if array in (ABSENT, msgspec.Raw(b"null")):
         return
@@ -56,7 +59,7 @@ def batches(array: msgspec.Raw, name: str, limits: Limits) -> Iterator[list[Any]
         end = comma.start(1) if comma else len(text)
         check_item_size(end - start - _BATCH_BYTES, name, limits)
         try:
-            items = _DECODER.decode(b"".join((b"[", text[start:end], b"]")))
+            items = _decode(b"".join((b"[", text[start:end], b"]")), preferred)
         except (msgspec.ValidationError, UnicodeDecodeError) as error:
             cause = str(error).partition(" - at ")[0]
             raise InvalidInputError(f"{name}: {cause}. Correct that value.") from None
@@ -67,3 +70,10 @@ def batches(array: msgspec.Raw, name: str, limits: Limits) -> Iterator[list[Any]
         else:
             yield items
             start, size = end + 1, _BATCH_BYTES
+
+
+def _decode(batch: bytes, preferred: Sequence[Decoder[Any]]) -> list[Any]:
+    for decoder in preferred:
+        with suppress(msgspec.ValidationError):
+            return decoder.decode(batch)  # type: ignore[no-any-return]
+    return _DECODER.decode(batch)

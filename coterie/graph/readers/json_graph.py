@@ -16,6 +16,7 @@ from coterie.graph.readers import names
 from coterie.graph.readers.decoding import decode_json, utf8
 from coterie.graph.readers.json_arrays import ABSENT, batches, check_item_size, is_array, is_object
 from coterie.graph.readers.listing import Listing
+from coterie.graph.readers.plain_edges import PLAIN_EDGE_DECODERS, PlainEdge
 from coterie.graph.readers.records import EdgeRecords, NodeRecords, Record
 from coterie.limits import Limits
 
@@ -52,7 +53,10 @@ def read_json(data: bytes, options: ReadOptions, limits: Limits) -> Listing:
     nodes = NodeRecords(lambda row: f"nodes[{row}]", limits)
     edges = EdgeRecords(lambda row: f"{key}[{row}]", options, limits)
     _read_nodes(nodes, document.nodes, limits)
-    for batch in batches(getattr(document, key), key, limits):
+    renamed = options.source or options.target or options.weight
+    for batch in batches(
+        getattr(document, key), key, limits, () if renamed else PLAIN_EDGE_DECODERS
+    ):
         add_edges(edges, _take_nodes(nodes, batch) if key == "elements" else batch)
     directed = document.directed
     if directed is None and document.options:
@@ -61,9 +65,10 @@ def read_json(data: bytes, options: ReadOptions, limits: Limits) -> Listing:
 
 
 def add_edges(edges: EdgeRecords, batch: list[Any]) -> None:
-    kinds = set(map(type, batch))
-    runs = [(kinds.pop(), batch)] if len(kinds) == 1 else groupby(batch, type)
-    for kind, items in runs:
+    if batch and isinstance(batch[0], PlainEdge):
+        edges.add_plain(batch)
+        return
+    for kind, items in groupby(batch, type):
         run = list(items)
         if kind is tuple:
             edges.add_rows(run)

@@ -16,6 +16,7 @@ from coterie.graph.options import ReadOptions
 from coterie.graph.readers import names
 from coterie.graph.readers.listing import Attribute, Columns, Listing, check_edge_count
 from coterie.graph.readers.numbers import not_a_weight
+from coterie.graph.readers.plain_edges import PlainEdge
 from coterie.limits import Limits
 
 Record = dict[str, Any]
@@ -36,9 +37,9 @@ class IdColumn:
     def __len__(self) -> int:
         return self._length
 
-    def extend(self, ids: Sequence[Any]) -> None:
+    def extend(self, ids: Sequence[Any], known_type: type | None = None) -> None:
         """None and the empty string become nulls."""
-        types = set(map(type, ids)) - {type(None)}
+        types = {known_type} if known_type else set(map(type, ids)) - {type(None)}
         if not types <= {int, str}:
             row = next(i for i, v in enumerate(ids) if type(v) not in (int, str, type(None)))
             raise InvalidInputError(
@@ -61,7 +62,7 @@ def _integers(ids: Sequence[int | None]) -> pl.Series:
 
 
 def _texts(ids: Sequence[int | str | None], mixed: bool) -> pl.Series:
-    if mixed or "" in ids:
+    if mixed or not all(ids):
         ids = [None if value in (None, "") else str(value) for value in ids]
     return pl.Series(ids, dtype=pl.String)
 
@@ -123,6 +124,17 @@ class EdgeRecords:
         self._stated: dict[bool, array[int]] = {True: array("q"), False: array("q")}
         self._place, self._options, self._limits = place, options, limits
 
+    def add_plain(self, edges: Sequence[PlainEdge]) -> None:
+        check_edge_count(len(self.sources) + len(edges), self._limits)
+        weights = np.fromiter([edge.weight for edge in edges], np.float64, len(edges))
+        absent = np.isnan(weights)
+        weights[absent] = 1
+        if edges[0].named:
+            self._note_fields({*Ends()} if absent.all() else {*Ends(), "weight"})
+        self._weights.append(weights)
+        self.sources.extend([edge.source for edge in edges], edges[0].id_type)
+        self.targets.extend([edge.target for edge in edges], edges[0].id_type)
+
     def add_rows(self, rows: Sequence[Sequence[Any]]) -> None:
         """Edges as `(source, target)` or `(source, target, weight)`."""
         lengths = set(map(len, rows))
@@ -138,16 +150,12 @@ class EdgeRecords:
         """Edges with these `fields` in all. Each takes its weight from the surest that it has."""
         if not records:
             return
-        if not self.named:
-            self.named, self._ends = True, self._find_ends(fields)
         weights = None
-        for name in reversed(self._find_weights(fields)):
+        for name in reversed(self._note_fields(fields)):
             column = [record.get(name) for record in records]
             if weights is not None:
                 column = [b if a is None else a for a, b in zip(column, weights, strict=True)]
             weights = column
-        if len(self._fields) < _MOST_FIELDS:
-            self._fields.update(dict.fromkeys(sorted(fields)[:_MOST_FIELDS]))
         if not fields.isdisjoint(("directed", "undirected")):
             self._note_directions(records)
         sources, targets = ([record.get(end) for record in records] for end in self._ends)
@@ -201,7 +209,12 @@ class EdgeRecords:
                 found[option] = matches[0]
         return Ends(**found)
 
-    def _find_weights(self, fields: Collection[str]) -> list[str]:
+    def _note_fields(self, fields: set[str]) -> list[str]:
+        """Returns those that hold weights, the surest first."""
+        if not self.named:
+            self.named, self._ends = True, self._find_ends(fields)
+        if len(self._fields) < _MOST_FIELDS:
+            self._fields.update(dict.fromkeys(sorted(fields)[:_MOST_FIELDS]))
         wanted = self._options.weight
         if wanted == "none":
             return []
