@@ -71,7 +71,7 @@ def _merges(network: Network, progress: Progress) -> Indices:
     remains, scratch = _remains_of(network), scratch_for(n)
     removal = _Removal(number=0, edge=-1, n_members=n, n_sources=n, afresh=True, searched=0)
     while removal.number < n_edges:
-        removal = _advance(remains, removal, scratch)
+        removal = _advance(remains, removal, scratch, _WORK_PER_CALL)
         progress.report(removal.number / n_edges)
     return remains.ends[np.argsort(-remains.split_at)[: np.count_nonzero(remains.split_at)]]
 
@@ -98,12 +98,11 @@ def _remains_of(network: Network) -> _Remains:
 
 
 @kernel
-def _advance(remains: _Remains, removal: _Removal, scratch: Scratch) -> _Removal:
-    """Carry on for a short while, or until the last edge has been chosen."""
+def _advance(remains: _Remains, removal: _Removal, scratch: Scratch, budget: int) -> _Removal:
+    """Carry on until the budget of work is spent, or until the last edge has been chosen."""
     arcs, loads = remains.arcs, Loads(np.empty(0), remains.betweenness)
     sides = np.zeros(len(remains.members), np.uint8)
-    work = 0
-    while work < _WORK_PER_CALL and removal.number < len(remains.ends):
+    while budget > 0 and removal.number < len(remains.ends):
         number, edge, n_members, n_sources, afresh, searched = removal
         if searched == n_sources:
             _rank(remains, remains.members[:n_members])
@@ -114,7 +113,7 @@ def _advance(remains: _Remains, removal: _Removal, scratch: Scratch) -> _Removal
         batch = remains.sources[:n_sources][searched:][:FLOATS]
         # Afresh, each pair is searched from both of its nodes.
         factor = -1.0 if searched < 0 else 0.5 if afresh else 1.0
-        work += add_loads(arcs, arcs, batch, factor, loads, scratch)
+        budget -= add_loads(arcs, arcs, batch, factor, loads, scratch)
         removal = _Removal(number, edge, n_members, n_sources, afresh, searched + len(batch))
     return removal
 
@@ -146,7 +145,7 @@ def _plan(remains: _Remains, number: int, edge: int, sides: Array) -> _Removal:
 
 @kernel
 def _find_sides(remains: _Remains, edge: int, sides: Array) -> tuple[int, bool]:
-    """Search from both ends at once. Returns the component's size, and whether the edge is a bridge."""
+    """Search from both ends at once. Returns the component's size, and whether it falls apart."""
     starts, ends, heads, _ = remains.arcs
     queue = remains.members
     queue[0], queue[1] = remains.ends[edge, 0], remains.ends[edge, 1]

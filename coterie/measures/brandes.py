@@ -9,11 +9,8 @@ import numpy as np
 
 from coterie.arrays import Array, Floats, Indices
 from coterie.kernels.jit import kernel
-from coterie.measures.dijkstra import Arcs, Loads, add_weighted_loads
+from coterie.measures.dijkstra import MOST_PATHS, Arcs, Loads, add_loads_in_turn
 from coterie.measures.lanes import FLOATS, filled, fold, load, only, store, zero_rows
-
-# Larger counts of paths, as across a big grid, go to the search that counts in logarithms.
-_MOST_PATHS = 1e290
 
 
 class Scratch(NamedTuple):
@@ -60,10 +57,10 @@ def add_loads(
     for first in range(0, len(sources), FLOATS):
         batch = sources[first : first + FLOATS]
         depth = _find_levels(arcs, batch, scratch)
-        if _count_paths(reverse, depth, scratch) < _MOST_PATHS:
+        if _count_paths(reverse, depth, scratch) < MOST_PATHS:
             _spread_loads(arcs, depth, factor, loads, scratch)
         else:
-            add_weighted_loads(arcs, np.ones(len(arcs.heads)), batch, factor, loads)
+            add_loads_in_turn(arcs, np.ones(len(arcs.heads)), batch, factor, loads)
         paths, burden, _, seen, _, nodes, _, levels = scratch
         for node in nodes[: levels[depth]]:
             work += 1 + arcs.ends[node] - arcs.starts[node]

@@ -6,9 +6,10 @@ from coterie.arrays import Floats, Indices
 from coterie.graph.model import Network
 from coterie.kernels.sparse import transpose
 from coterie.measures.brandes import add_loads, scratch_for
-from coterie.measures.dijkstra import Loads, add_weighted_loads, arcs_of, distance_sums
+from coterie.measures.dijkstra import Loads, arcs_of
 from coterie.measures.hops import hop_counts
 from coterie.measures.lanes import BITS, FLOATS
+from coterie.measures.relaxation import add_weighted_loads, distance_sums
 from coterie.measures.sources import Block, Search, from_every_node
 from coterie.progress import Progress
 
@@ -26,15 +27,14 @@ def closeness(search: Search, progress: Progress) -> Floats:
     inward = search.network if search.symmetric else transpose(search.network)
     n, unit = inward.n_nodes, middle_weight(inward)
 
-    def by_hops(block: Block) -> tuple[Floats, Floats]:
+    def by_hops(block: Block) -> Floats:
         sums = [(c.sum(axis=1), c @ np.arange(1, c.shape[1] + 1)) for c in hop_counts(block)]
-        others, totals = np.concatenate(sums, axis=1, dtype=np.float64)
-        return others, totals
+        return np.concatenate(sums, axis=1, dtype=np.float64)
 
-    def by_length(block: Block) -> tuple[Floats, Floats]:
+    def by_length(block: Block) -> Floats:
         return distance_sums(arcs_of(block.network), unit / block.network.weights, _local(block))
 
-    measure, batch = (by_hops, BITS) if _is_uniform(inward) else (by_length, 1)
+    measure, batch = (by_hops, BITS) if _is_uniform(inward) else (by_length, FLOATS)
     others, totals = np.zeros(n), np.zeros(n)
     for block, sums in from_every_node(measure, search._replace(network=inward), batch, progress):
         others[block.sources], totals[block.sources] = sums
@@ -54,11 +54,11 @@ def betweenness(search: Search, progress: Progress) -> Floats:
             reverse = arcs if search.symmetric else arcs_of(transpose(network))
             add_loads(arcs, reverse, sources, 1.0, loads, scratch_for(network.n_nodes))
         else:
-            add_weighted_loads(arcs, unit / network.weights, sources, 1.0, loads)
+            add_weighted_loads(arcs, unit / network.weights, sources, loads)
         return loads.on_nodes
 
     totals = np.zeros(n)
-    for block, loads in from_every_node(measure, search, FLOATS if uniform else 1, progress):
+    for block, loads in from_every_node(measure, search, FLOATS, progress):
         totals[block.nodes] += loads
     return totals / max((n - 1) * (n - 2), 1)
 

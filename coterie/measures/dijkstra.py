@@ -1,4 +1,7 @@
-"""Shortest paths by length, one source at a time, and the load that they put on a network."""
+"""Shortest paths by length, one source at a time, and the load that they put on a network.
+
+Slower than the searches in lanes, but safe on any input: they fall back on it.
+"""
 
 from math import exp, log1p
 from typing import NamedTuple
@@ -10,9 +13,11 @@ from coterie.graph.model import Network
 from coterie.kernels.jit import inline, kernel
 
 # Two paths are tied if their lengths differ by less than this share, which rounding can explain.
-_ROUNDING = 1e-13
+ROUNDING = 1e-13
 # After a very long arc that share is large, but no detour should pass for rounding.
-_SHARE_OF_LAST_ARC = 1e-3
+SHARE_OF_LAST_ARC = 1e-3
+# Searches that count paths in floats hand over to this one here, as they must on a big grid.
+MOST_PATHS = 1e290
 
 
 class Arcs(NamedTuple):
@@ -55,21 +60,17 @@ def arcs_of(network: Network) -> Arcs:
 
 
 @kernel
-def distance_sums(arcs: Arcs, lengths: Floats, sources: Indices) -> tuple[Floats, Floats]:
-    """For each source, the number of other nodes that it reaches, and their total distance."""
+def write_distances(arcs: Arcs, lengths: Floats, sources: Indices, distances: Floats) -> None:
+    """Fill in a column of `distances` for each source."""
     tree = _tree_for(arcs)
-    others, totals = np.zeros(len(sources)), np.zeros(len(sources))
-    for place in range(len(sources)):
-        n_reached, _ = _search(arcs, lengths, sources[place], tree)
-        others[place] = n_reached - 1
-        for node in tree.reached[:n_reached]:
-            totals[place] += tree.distances[node]
-            tree.distances[node] = np.inf
-    return others, totals
+    for column in range(len(sources)):
+        _search(arcs, lengths, sources[column], tree)
+        for node in range(len(distances)):
+            distances[node, column], tree.distances[node] = tree.distances[node], np.inf
 
 
 @kernel
-def add_weighted_loads(
+def add_loads_in_turn(
     arcs: Arcs, lengths: Floats, sources: Indices, factor: float, loads: Loads
 ) -> None:
     """Add `factor` times the shares of the shortest paths from `sources` to nodes and edges.
@@ -132,7 +133,7 @@ def _search(arcs: Arcs, lengths: Floats, source: int, tree: _Tree) -> tuple[int,
         before = n_tried
         for entry in range(starts[node], ends[node]):
             tried[np.uint64(n_tried)] = entry
-            n_tried += (distance + lengths[entry]) * (1 - _ROUNDING) <= distances[heads[entry]]
+            n_tried += (distance + lengths[entry]) * (1 - ROUNDING) <= distances[heads[entry]]
         for arc in range(before, n_tried):
             entry, tails[arc] = tried[arc], node
             head, further = heads[entry], distance + lengths[entry]
@@ -155,7 +156,7 @@ def _keep_shortest(arcs: Arcs, lengths: Floats, n_tried: int, tree: _Tree) -> in
         entry, tail = tried[arc], tails[arc]
         head, length = arcs.heads[entry], lengths[entry]
         near, far = distances[tail], distances[head]
-        tied = near + length - far <= min(_ROUNDING * far, _SHARE_OF_LAST_ARC * length)
+        tied = near + length - far <= min(ROUNDING * far, SHARE_OF_LAST_ARC * length)
         tried[size], tails[size] = entry, tail
         size += (tied & (near < far)) | ((via[head] == entry) & (far > 0))
     return size
@@ -175,7 +176,7 @@ def _pop(keys: Floats, queued: Indices, size: int) -> None:
 
 
 @inline
-def _rise(keys: Floats, queued: Indices, start: int, key: float, node: int) -> None:
+def _rise(keys: Floats, queued: Indices, start: int | np.uint64, key: float, node: int) -> None:
     gap, one = np.uint64(start), np.uint64(1)
     while gap > one and keys[gap >> one] > key:
         keys[gap], queued[gap] = keys[gap >> one], queued[gap >> one]

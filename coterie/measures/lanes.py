@@ -2,7 +2,7 @@
 
 A vector is one row of a C-contiguous matrix: 16 floats, or 512 bits in 8 words. Numba leaves
 loops this short as scalar code, so each operation here emits LLVM's vector instruction, which
-LLVM then fits to the processor at hand. Vectors also take `+ * /` (floats) and `+ & | ^ >>` (words).
+LLVM then fits to the processor at hand. Floats also take `+ * /`, and words `+ & | ^ >>`.
 """
 
 import operator
@@ -102,6 +102,26 @@ def only(_: Any, lanes: Any, floats: Any) -> Any:
         return builder.select(chosen, arguments[1], floats.llvm()(None))
 
     return floats(lanes, floats), emit
+
+
+@intrinsic
+def below(_: Any, left: Any, right: Any) -> Any:
+    """A bit for each lane in which the left float is the smaller."""
+
+    def emit(_: Any, builder: Any, __: Any, pair: Any) -> Any:
+        return builder.bitcast(builder.fcmp_ordered("<", *pair), ir.IntType(FLOATS))
+
+    return types.uint16(left, right), emit
+
+
+@intrinsic
+def least(_: Any, left: Any, right: Any) -> Any:
+    """The smaller float of each lane."""
+
+    def emit(_: Any, builder: Any, __: Any, pair: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", *pair), *pair)
+
+    return left(left, right), emit
 
 
 @intrinsic

@@ -17,7 +17,7 @@ _MOST_DIGITS = 80
 
 
 def neutrality(undirected: Network, moment: float, progress: Progress) -> Floats:
-    """(mean |d − d̄|^moment)^(1/moment) over each node's component. Equal values are equal floats."""
+    """(mean |d − d̄|^moment)^(1/moment) over each node's component. Equal values stay equal."""
 
     def measure(block: Block) -> Floats:
         return np.concatenate([_spreads(counts, float(moment)) for counts in hop_counts(block)])

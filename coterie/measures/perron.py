@@ -5,6 +5,8 @@ about as many steps as the network is long. A long network is usually thin, and 
 """
 
 from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,15 +18,17 @@ from scipy.sparse.linalg import LinearOperator, eigs, lgmres, splu
 from coterie.arrays import Floats, Integers
 from coterie.graph.model import Network
 from coterie.kernels.jit import kernel
+from coterie.kernels.threads import map_blocks
 from coterie.progress import Progress
 
 # The most nodes of a network that is treated as a dense matrix.
 SMALL = 48
 # Eigenvalues within this share of each other are one.
 ROUNDING = 1e-9
-_RESIDUAL = 1e-11
+_RESIDUAL = 1e-10
 _KRYLOV_VECTORS = 48
 _LANCZOS_ROUNDS = 4
+_ENTRIES_PER_BLOCK = 2**18
 # The most nodes in the front of a factorisation, as a root mean square.
 _THIN = 64
 _NODA_STEPS = 1000
@@ -97,8 +101,8 @@ def _lanczos(network: Network, start: Floats, progress: Progress) -> tuple[float
     basis[0] = start / np.sqrt(np.square(start).sum())
     diagonal, beside = np.zeros(_KRYLOV_VECTORS), np.zeros(_KRYLOV_VECTORS)
     for step in range(_KRYLOV_VECTORS):
-        progress.report(step / _KRYLOV_VECTORS / _LANCZOS_ROUNDS)
-        diagonal[step], beside[step] = _extend(network, basis, step, beside[step - 1])
+        share = progress.part(0, step / (step + _KRYLOV_VECTORS))
+        diagonal[step], beside[step] = _extend(network, basis[: step + 2], beside[step - 1], share)
         if step % 4 == 3 or beside[step] < 1e-4 * diagonal[0]:
             values, vectors = eigh_tridiagonal(
                 diagonal[: step + 1], beside[:step], select="i", select_range=(step, step)
@@ -108,25 +112,42 @@ def _lanczos(network: Network, start: Floats, progress: Progress) -> tuple[float
     return values[0], np.einsum("s,sn->n", vectors[:, 0], basis[: step + 1]), converged
 
 
+def _extend(
+    network: Network, vectors: Floats, beside: float, progress: Progress
+) -> tuple[float, float]:
+    """Write the last of the Lanczos vectors, and return the tridiagonal matrix's new entries."""
+    cuts = np.arange(_ENTRIES_PER_BLOCK, len(network.indices), _ENTRIES_PER_BLOCK, np.uint32)
+    blocks = list(pairwise([0, *network.indptr.searchsorted(cuts).tolist(), network.n_nodes]))
+    along = sum(map_blocks(partial(_multiply, network, vectors, beside), blocks, progress))
+    return along, _orthonormalise(vectors[-1], vectors[-2], along)
+
+
 @kernel
-def _extend(network: Network, basis: Floats, step: int, beside: float) -> tuple[float, float]:
-    """Write the next Lanczos vector, and return the tridiagonal matrix's two new entries."""
+def _multiply(network: Network, vectors: Floats, beside: float, rows: tuple[int, int]) -> float:
+    """In these rows, new = A·current − beside·earlier. Returns their part of new·current."""
     indptr, indices, weights = network
-    earlier, current, new = basis[max(step - 1, 0)], basis[step], basis[step + 1]
-    along = squares = 0.0
-    for node in range(len(new)):
+    earlier, current, new = vectors[max(len(vectors) - 3, 0)], vectors[-2], vectors[-1]
+    along = 0.0
+    for node in range(np.uint32(rows[0]), np.uint32(rows[1])):
         total = -beside * earlier[node]
         for entry in range(indptr[node], indptr[node + 1]):
             total += weights[entry] * current[indices[entry]]
         new[node] = total
         along += total * current[node]
+    return along
+
+
+@kernel
+def _orthonormalise(new: Floats, current: Floats, along: float) -> float:
+    """Take `along` times `current` out of `new`, and return the length that is scaled away."""
+    squares = 0.0
     for node in range(len(new)):
         new[node] -= along * current[node]
         squares += new[node] ** 2
-    length = np.sqrt(squares)
+    length: float = np.sqrt(squares)
     for node in range(len(new)):
         new[node] /= length
-    return along, length
+    return length
 
 
 def _arnoldi(matrix: Any, start: Floats, progress: Progress) -> tuple[float, Floats]:

@@ -22,6 +22,7 @@ Outcome = TypeVar("Outcome")
 
 # The nodes and entries that a block's batches pass over: some milliseconds of work.
 _BLOCK_WORK = 200_000
+_MOST_SOURCES = 2048
 
 
 class Block(NamedTuple):
@@ -74,7 +75,7 @@ def from_every_node(
 
 def _even_ranges(work_by_source: Integers, batch: int) -> list[range]:
     """Consecutive ranges of whole batches. A batch passes over the components of its sources."""
-    work = np.maximum(work_by_source[::batch], batch)
+    work = np.maximum(work_by_source[::batch], batch * _BLOCK_WORK // _MOST_SOURCES)
     _, firsts = np.unique((np.cumsum(work) - work) // _BLOCK_WORK, return_index=True)
     return [range(*ends) for ends in pairwise([*(firsts * batch).tolist(), len(work_by_source)])]
 

@@ -71,20 +71,18 @@ def test_larger_graphs_split_as_the_plain_method_does(graph):
     assert_same_levels(graph)
 
 
-def test_pausing_for_progress_changes_nothing():
-    graph = from_networkx(nx.gnm_random_graph(200, 800, seed=0))
-    reports = []
-    progress = type("Recorder", (), {"report": staticmethod(reports.append)})
-    found = girvan_newman.detect(Problem(Adjacency(graph)), GirvanNewman(), progress)
-    assert len(reports) > 2
-    assert reports[-1] == 1
-    assert is_valid_linkage(found.linkage)
+def test_pausing_after_every_batch_changes_nothing(monkeypatch):
+    graph = from_networkx(nx.gnm_random_graph(90, 250, seed=0))
+    linkage = detect(graph).linkage
+    monkeypatch.setattr(girvan_newman, "_WORK_PER_CALL", 1)
+    assert detect(graph).linkage.tolist() == linkage.tolist()
 
 
 def test_karate():
     found = detect(karate())
     quality = modularity(totals_of(Adjacency(karate()).links, found.membership))
     assert quality == pytest.approx(0.4013, abs=5e-5)
+    assert is_valid_linkage(found.linkage)
 
 
 def test_refuses_fewer_communities_than_components():

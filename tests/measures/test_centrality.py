@@ -1,4 +1,5 @@
 from fractions import Fraction
+from itertools import combinations
 
 import networkx as nx
 import numpy as np
@@ -46,6 +47,15 @@ def test_graphs_of_many_batches_agree_with_networkx(directed):
 @pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
 def test_long_paths_agree_with_networkx(kind):
     assert_agrees_with_networkx(from_networkx(nx.path_graph(150, kind)))
+
+
+def test_distances_that_settle_slowly():
+    """All pairs are linked, but a jump costs its square, so shortest paths take single steps."""
+    pairs = combinations(range(170), 2)
+    jumps = search_of(graph_of([(x, y, 1 / (y - x) ** 2) for x, y in pairs]))
+    steps = search_of(from_networkx(nx.path_graph(170)))
+    for measure in (closeness, betweenness):
+        assert measure(jumps, Progress()) == pytest.approx(measure(steps, Progress()))
 
 
 def test_lengths_that_differ_by_rounding_are_tied():

@@ -22,7 +22,7 @@ def assert_leading_eigenvector(graph):
         matrix, vector = inward[np.ix_(nodes, nodes)], values[nodes]
         groups = nx.strongly_connected_components(nx.DiGraph(matrix))
         largest = max(np.linalg.eigvals(matrix[np.ix_([*g], [*g])]).real.max() for g in groups)
-        assert np.linalg.norm(vector) == pytest.approx(len(nodes) > 1)
+        assert np.linalg.norm(vector) == pytest.approx(1 if len(nodes) > 1 else 0)
         assert matrix @ vector == pytest.approx(largest * vector, abs=1e-8 * matrix.max())
 
 
