@@ -1,2 +1,114 @@
-def run() -> None:
-    """Run one job."""
+"""The options of `coterie run`. The work is in `service.cli.running`, which is slow to import."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from service.cli.reporting import plain_errors
+
+
+def _option(metavar: str, help: str, *names: str, **rest: Any) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, show_default=False, **rest)
+
+
+Text = str | None
+Texts = list[str] | None
+
+
+def run(
+    file: Annotated[
+        Path, typer.Argument(exists=True, dir_okay=False, help="The graph, in any format.")
+    ],
+    output: Annotated[
+        Path | None,
+        _option(
+            "FILE",
+            "Write the result: .json, .csv, .parquet, .graphml or .gexf.",
+            *("--output", "-o"),
+            dir_okay=False,
+        ),
+    ] = None,
+    # The job
+    type: Annotated[
+        Text, _option("TYPE", "communities (the default), affinity, centrality or sweep.", "--type")
+    ] = None,
+    algorithm: Annotated[
+        Texts,
+        _option("NAME", "Such as auto (the default), leiden or borgia.", "--algorithm", "-a"),
+    ] = None,
+    parameter: Annotated[
+        Texts,
+        _option("NAME=VALUE", "Of the algorithm, such as resolution=2.", "--parameter", "-p"),
+    ] = None,
+    affinity: Annotated[
+        Texts, _option("NAME[=WEIGHT]", "Such as best_friend=0.7. Repeat it to mix functions.")
+    ] = None,
+    top_k: Annotated[int | None, _option("K", "Keep each node's K largest affinities.")] = None,
+    measure: Annotated[Texts, _option("NAME", "A centrality to measure. Repeatable.")] = None,
+    seed: Annotated[int | None, _option("N", "The same seed gives the same result.")] = None,
+    labels: Annotated[
+        Path | None,
+        _option(
+            "FILE",
+            "Known groups to score against: a table of node and group.",
+            exists=True,
+            dir_okay=False,
+        ),
+    ] = None,
+    label_column: Annotated[
+        Text, _option("NAME", "The groups' column in --labels, or else a node attribute.")
+    ] = None,
+    spec: Annotated[
+        Text, _option("JSON|@FILE", "Any job spec. The options above override it.")
+    ] = None,
+    # Reading the graph
+    format: Annotated[Text, _option("NAME", "The graph's format, if its name hides it.")] = None,
+    directed: Annotated[
+        bool | None, typer.Option("--directed/--undirected", help="Override the file's direction.")
+    ] = None,
+    source: Annotated[Text, _option("COLUMN", "Where an edge starts.")] = None,
+    target: Annotated[Text, _option("COLUMN", "Where an edge ends.")] = None,
+    weight: Annotated[Text, _option("COLUMN", "The weights, or `none`.")] = None,
+    header: Annotated[
+        bool | None, typer.Option(help="Whether a table's first row names its columns.")
+    ] = None,
+    separator: Annotated[Text, _option("NAME", "comma, semicolon, tab, pipe or space.")] = None,
+    decimal: Annotated[Text, _option("NAME", "The decimal mark: point or comma.")] = None,
+    encoding: Annotated[Text, _option("NAME", "Of both text files, if not UTF-8.")] = None,
+    # On a server
+    url: Annotated[
+        Text, _option("URL", "Run on this server, with the key in COTERIE_API_KEY.", "--url")
+    ] = None,
+    name: Annotated[
+        Text, _option("NAME", "Keep the graph there under this name.", "--name")
+    ] = None,
+    previous_job: Annotated[Text, _option("ID", "Keep the community IDs of this job.")] = None,
+) -> None:
+    """Run one job on a file, in this process or on a server, and summarise its result."""
+    from service.cli.running import execute
+    from service.cli.running.order import Choices, Order
+
+    reading = {
+        "format": format,
+        "directed": directed,
+        "source": source,
+        "target": target,
+        "weight": weight,
+        "header": header,
+        "separator": separator,
+        "decimal": decimal,
+        "encoding": encoding,
+    }
+    choices = Choices(
+        spec=spec,
+        fields={"type": type, "measures": measure, "seed": seed, "previous_job": previous_job},
+        algorithms=algorithm or [],
+        parameters=parameter or [],
+        affinities=affinity or [],
+        top_k=top_k,
+        labels=labels,
+        label_column=label_column,
+    )
+    with plain_errors():
+        execute(Order(file, reading, choices, output, url, name))

@@ -1,0 +1,120 @@
+"""What the command line asks for, and the job spec that it amounts to."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from pydantic import TypeAdapter
+
+from coterie.errors import InvalidInputError
+from coterie.graph.options import ReadOptions
+from coterie.specs.jobs import JobSpec, parse_job
+from coterie.specs.parsing import parse
+from service.cli.running.labels import read_labels
+
+Document = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The options that describe the job. None is an option that was not given."""
+
+    spec: str | None
+    # Those that are fields of a spec as they stand.
+    fields: Document
+    algorithms: list[str]
+    parameters: list[str]
+    affinities: list[str]
+    top_k: int | None
+    labels: Path | None
+    label_column: str | None
+
+
+@dataclass(frozen=True)
+class Order:
+    file: Path
+    reading: Document
+    choices: Choices
+    output: Path | None
+    url: str | None
+    name: str | None
+
+    def read_options(self) -> ReadOptions:
+        given = _given({**self.reading, "filename": self.file.name})
+        return parse(TypeAdapter(ReadOptions), given)
+
+    def job_spec(self) -> JobSpec:
+        choices = self.choices
+        document = _base_spec(choices.spec) | _given(choices.fields)
+        is_sweep = document.get("type") == "sweep"
+        document |= (_sweep_fields if is_sweep else _method_fields)(document, choices)
+        if choices.labels:
+            encoding = self.read_options().encoding
+            document["labels"] = read_labels(choices.labels, choices.label_column, encoding)
+        elif choices.label_column:
+            document["labels"] = choices.label_column
+        if "graph" in document or "graph_id" in document:
+            raise InvalidInputError("--spec: FILE is the graph. Remove `graph` and `graph_id`.")
+        return parse_job(document)
+
+
+def _given(options: Document) -> Document:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _base_spec(spec: str | None) -> Document:
+    if spec is None:
+        return {}
+    text = Path(spec[1:]).read_text("utf-8-sig", "replace") if spec.startswith("@") else spec
+    try:
+        return msgspec.json.decode(text, type=Document)
+    except msgspec.DecodeError as error:
+        raise InvalidInputError(f"--spec: {error}. Give a JSON object, or @ and a path.") from None
+
+
+def _method_fields(base: Document, choices: Choices) -> Document:
+    fields = {}
+    if len(choices.algorithms) > 1:
+        raise InvalidInputError("--algorithm: only a sweep takes several. Add `--type sweep`.")
+    if choices.algorithms or choices.parameters:
+        (algorithm,) = choices.algorithms or [base.get("algorithm", "auto")]
+        fields["algorithm"] = _with_parameters(algorithm, choices.parameters)
+    if choices.affinities or choices.top_k is not None:
+        affinity = base.get("affinity") or {}
+        affinity = affinity if isinstance(affinity, dict) else {"weights": {str(affinity): 1.0}}
+        changes = {"weights": _weights(choices.affinities) or None, "top_k": choices.top_k}
+        fields["affinity"] = affinity | _given(changes)
+        if "weights" not in fields["affinity"]:
+            raise InvalidInputError("--top-k thins an affinity network. Add `--affinity NAME`.")
+    return fields
+
+
+def _sweep_fields(base: Document, choices: Choices) -> Document:
+    fields = _given({"functions": choices.affinities or None, "top_k": choices.top_k})
+    algorithms = choices.algorithms or base.get("algorithms", ["leiden"])
+    if isinstance(algorithms, list):
+        fields["algorithms"] = [_with_parameters(each, choices.parameters) for each in algorithms]
+    return fields
+
+
+def _with_parameters(algorithm: object, parameters: list[str]) -> Document:
+    document = algorithm if isinstance(algorithm, dict) else {"name": algorithm}
+    if unnamed := [parameter for parameter in parameters if "=" not in parameter]:
+        raise InvalidInputError(f"--parameter: {unnamed[0]!r} has no value. Write NAME=VALUE.")
+    return document | dict(map(_assignment, parameters))
+
+
+def _weights(affinities: list[str]) -> Document:
+    """Functions without a weight get an even share."""
+    share = 1 / max(len(affinities), 1)
+    return dict(_assignment(each) if "=" in each else (each, share) for each in affinities)
+
+
+def _assignment(text: str) -> tuple[str, Any]:
+    """`NAME=VALUE`, whose value is a number, JSON, or else text."""
+    name, _, value = text.partition("=")
+    try:
+        return name, msgspec.json.decode(f"0{value}" if value.startswith(".") else value)
+    except msgspec.DecodeError:
+        return name, value
