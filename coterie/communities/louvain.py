@@ -1,18 +1,20 @@
 """Louvain (Blondel et al. 2008), with nodes moved again on the way back down the levels."""
 
 from coterie.communities.clustering import Clustering, Problem
-from coterie.communities.multilevel.cycle import cycle
+from coterie.communities.multilevel.cycle import cycle, task_of
 from coterie.communities.multilevel.hierarchy import nested_levels
 from coterie.communities.multilevel.level import first_level, singletons
-from coterie.communities.multilevel.moving import Rules
+from coterie.communities.multilevel.warm_start import update
 from coterie.progress import Progress
 from coterie.specs.algorithms import Louvain
 
 
 def detect(problem: Problem, spec: Louvain, progress: Progress) -> Clustering:
     level = first_level(problem.network)
-    rules = Rules(spec.resolution / (float(level.strengths.sum()) or 1.0))
-    start = singletons(level.n_nodes)
-    outcome = cycle(level, start, rules, problem.seed, False, progress.part(0, 0.9))
-    levels = nested_levels(level, outcome.communities, outcome.merges, progress.part(0.9, 1))
+    task = task_of(level, spec.resolution, problem.seed)
+    fresh_share = 0.9 if problem.start is None else 0.3
+    found = cycle(task, singletons(level.n_nodes), progress.part(0, fresh_share), refined=False)
+    if problem.start is not None:
+        found = update(task, problem.start, found, progress.part(fresh_share, 0.9))
+    levels = nested_levels(level, found.communities, found.merges, progress.part(0.9, 1))
     return Clustering(levels[-1], levels)

@@ -1,75 +1,87 @@
-"""Aggregation: each group of nodes becomes one node of the next level."""
+"""Aggregation: each group of nodes becomes one node of the next level.
 
-from typing import NamedTuple
+Two passes, each of which reads in stored order. The first copies the links between groups into one
+stretch of a buffer for each group; the second sums each stretch's repeats, and closes the gaps.
+Both cost O(entries).
+"""
 
 import numpy as np
 
-from coterie.arrays import Indices
-from coterie.communities.multilevel.level import CHUNK, Level, Tally, add_to, new_tally
+from coterie.arrays import Floats, Indices
+from coterie.communities.multilevel.level import CHUNK, Level
+from coterie.communities.multilevel.tally import CACHED_NODES, ahead
 from coterie.kernels.jit import kernel
+from coterie.kernels.prefetch import prefetch
 from coterie.progress import Progress
-
-
-class _Groups(NamedTuple):
-    of_node: Indices
-    # Group g is `members[starts[g]:starts[g + 1]]`.
-    starts: Indices
-    members: Indices
 
 
 def aggregate(level: Level, groups: Indices, count: int, progress: Progress) -> Level:
     """The network of `count` groups, which are numbered from 0."""
-    # Pages that are never written cost no memory, so the upper bound is safe to allocate.
-    room = min(len(level.indices), count * count) + 1
-    indptr, strengths = np.zeros(count + 1, np.uint32), np.zeros(count)
-    coarse = Level(indptr, np.empty(room, np.uint32), np.empty(room, np.float32), strengths)
-    listed = _Groups(groups, *_list_members(groups, count))
-    tally = new_tally(count)
-    done = 0
-    while done < count:
-        done = _merge_rows(level, listed, tally, coarse, done)
-        progress.report(done / count)
-    return Level(indptr, coarse.indices[: indptr[-1]], coarse.weights[: indptr[-1]], strengths)
+    indices, weights = np.empty_like(level.indices), np.empty_like(level.weights)
+    coarse = Level(np.zeros(count + 1, np.uint32), indices, weights, np.zeros(count))
+    starts = _lay_out(level, groups, coarse.strengths)
+    ends, sums = starts.copy(), np.zeros(count)
+    node = group = 0
+    while node < level.n_nodes:
+        node = _copy_links(level, groups, coarse, ends, node)
+        progress.report(node / level.n_nodes / 2)
+    while group < count:
+        group = _sum_repeats(coarse, starts, ends, sums, group)
+        progress.report(0.5 + group / count / 2)
+    # In place, so that the unused memory goes back to the system without a copy.
+    indices.resize(coarse.indptr[-1], refcheck=False)
+    weights.resize(coarse.indptr[-1], refcheck=False)
+    return coarse
 
 
 @kernel
-def _list_members(groups: Indices, count: int) -> tuple[Indices, Indices]:
-    """A counting sort of the nodes by group."""
-    starts = np.zeros(count + 2, np.uint32)
-    for group in groups:
-        starts[group + 2] += 1
-    for group in range(2, count + 2):
-        starts[group] += starts[group - 1]
-    members = np.empty(len(groups), np.uint32)
+def _lay_out(level: Level, groups: Indices, strengths: Floats) -> Indices:
+    """Sum each group's strength, and return where its stretch starts: it has room for all links."""
+    starts = np.zeros(len(strengths) + 1, np.uint32)
     for node, group in enumerate(groups):
-        members[starts[group + 1]] = node
-        starts[group + 1] += 1
-    return starts[:-1], members
+        strengths[group] += level.strengths[node]
+        starts[group + 1] += level.indptr[node + 1] - level.indptr[node]
+    for group in range(1, len(starts)):
+        starts[group] += starts[group - 1]
+    return starts
 
 
 @kernel
-def _merge_rows(level: Level, groups: _Groups, tally: Tally, coarse: Level, group: int) -> int:
-    """Write the rows of `coarse` from `group` on, for one chunk of work. Returns the next row."""
-    indptr, indices, weights, strengths = level
-    of_node, starts, members = groups
-    sums, met = tally
-    size, work = coarse.indptr[group], 0
-    while group < len(coarse.strengths) and work < CHUNK:
-        count, strength = 0, 0.0
-        sums[group] = 1  # so that the group never meets itself
-        for slot in range(starts[group], starts[group + 1]):
-            node = members[slot]
-            strength += strengths[node]
-            work += 4 + np.int64(indptr[node + 1] - indptr[node])
-            for entry in range(indptr[node], indptr[node + 1]):
-                count = add_to(sums, met, count, of_node[indices[entry]], weights[entry])
-        sums[group] = 0
-        for index in range(count):
-            other = met[np.uint32(index)]
-            coarse.indices[size], coarse.weights[size] = other, sums[other]
-            sums[other] = 0
-            size += np.uint32(1)
-        coarse.strengths[group] = strength
-        group += 1
-        coarse.indptr[group] = size
-    return group
+def _copy_links(level: Level, groups: Indices, coarse: Level, ends: Indices, first: int) -> int:
+    """Append one chunk of rows, from node `first`, to their stretches. Returns the next node."""
+    indptr, indices, weights, _ = level
+    for node in range(first, len(groups)):
+        if indptr[node] - indptr[first] > CHUNK:
+            return node
+        prefetch(ends, ahead(groups, node, 12))
+        prefetch(coarse.indices, ends[ahead(groups, node, 6)])
+        prefetch(coarse.weights, ends[ahead(groups, node, 6)])
+        own = groups[node]
+        end = np.uint64(ends[own])
+        for entry in range(indptr[node], indptr[node + 1]):
+            if len(groups) > CACHED_NODES:
+                prefetch(groups, ahead(indices, entry, 32))
+            other = groups[indices[entry]]
+            coarse.indices[end], coarse.weights[end] = other, weights[entry]
+            end += np.uint64(other != own)
+        ends[own] = end
+    return len(groups)
+
+
+@kernel
+def _sum_repeats(coarse: Level, starts: Indices, ends: Indices, sums: Floats, first: int) -> int:
+    """Turn one chunk of stretches, from group `first`, into rows. Returns the next group."""
+    indptr, indices, weights, _ = coarse
+    size = np.uint64(indptr[first])
+    for group in range(first, len(sums)):
+        if starts[group] - starts[first] > CHUNK:
+            return group
+        for slot in range(starts[group], ends[group]):
+            sums[indices[slot]] += weights[slot]
+        for slot in range(starts[group], ends[group]):
+            other = indices[slot]
+            total, sums[other] = sums[other], 0
+            indices[size], weights[size] = other, total
+            size += np.uint64(total > 0)
+        indptr[group + 1] = size
+    return len(sums)

@@ -1,5 +1,7 @@
 """Turns a cycle's outcome into nested partitions whose communities are all connected."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from coterie.arrays import Indices
@@ -15,67 +17,80 @@ def nested_levels(
 
     Nodes move again on the way down, so the groups of the way up need not lie within the final
     communities, and a move can cut either in two. Splitting a community that is not connected
-    only raises modularity.
+    only raises modularity. A level that joins nothing is left out.
     """
     links = np.empty((len(level.indices) // 2 + 1, 2), np.uint32)
-    links = links[: _inner_links(level, communities, links)]
-    parents, groups = singletons(level.n_nodes), singletons(level.n_nodes)
+    links = links[: _list_inner_links(level, communities, links)]
+    membership = groups = singletons(level.n_nodes)
     levels: list[Indices] = []
-    count = level.n_nodes
     for done, merge in enumerate([*merges, None]):
-        groups = communities if merge is None else merge[groups]
-        links = links[: _join(parents, groups, links)]
-        pieces, fewer = _number_trees(parents)
-        if fewer < count:
-            levels.append(pieces)
-            count = fewer
         progress.report(done / (len(merges) + 1))
-    return levels or [pieces]
+        groups = np.zeros_like(groups) if merge is None else merge.take(groups)
+        pieces, groups, links = _contract(groups, links)
+        if len(groups) < len(pieces):
+            membership = pieces.take(membership)
+            levels.append(membership)
+    return levels or [membership]
+
+
+def merges_of(levels: list[Indices]) -> list[Indices]:
+    """Nested partitions in the form that `nested_levels` takes: each maps the groups below it."""
+    merges = levels[:1]
+    for finer, coarser in pairwise(levels):
+        merges.append(np.zeros_like(finer))
+        merges[-1][finer] = coarser
+    return merges
 
 
 @kernel
-def _inner_links(level: Level, communities: Indices, links: Indices) -> int:
-    """List each edge inside a community once, and return their number."""
-    size = 0
-    for node in range(len(communities)):
-        for entry in range(level.indptr[node], level.indptr[node + 1]):
-            neighbour = level.indices[entry]
+def _list_inner_links(level: Level, communities: Indices, links: Indices) -> int:
+    """Write both ends of each edge inside a community, once. Returns the number of edges."""
+    indptr, indices, _, _ = level
+    size = np.uint64(0)
+    for node, own in enumerate(communities):
+        for entry in range(indptr[node], indptr[node + 1]):
+            neighbour = indices[entry]
             if neighbour > node:
                 break
             links[size, 0], links[size, 1] = node, neighbour
-            size += communities[neighbour] == communities[node]
-    return size
+            size += np.uint64(communities[neighbour] == own)
+    return int(size)
+
+
+@kernel
+def _contract(groups: Indices, links: Indices) -> tuple[Indices, Indices, Indices]:
+    """Join the ends of each link inside a group, by union-find. Overwrites `links`.
+
+    Returns each node's piece, each piece's group, and the other links, now between pieces.
+    """
+    parents = np.empty_like(groups)
+    for node in range(len(groups)):
+        parents[node] = node
+    size = np.uint64(0)
+    for index in range(len(links)):
+        one, other = links[index, 0], links[index, 1]
+        apart = np.uint32(groups[one] != groups[other])
+        links[size, 0], links[size, 1] = one, other
+        size += apart
+        # One branch that is seldom taken, in place of two that cannot be predicted.
+        if (parents[one] ^ parents[other]) & (apart - 1):
+            one, other = root_of(parents, one), root_of(parents, other)
+            parents[max(one, other)] = min(one, other)
+    pieces, piece_groups = np.empty_like(groups), np.empty_like(groups)
+    count = 0
+    for node, parent in enumerate(parents):
+        piece_groups[count], pieces[node] = groups[node], count
+        pieces[node] = pieces[parent]  # a parent is the node itself, or comes before it
+        count += parent == node
+    for index in range(size):
+        links[index, 0], links[index, 1] = pieces[links[index, 0]], pieces[links[index, 1]]
+    return pieces, piece_groups[:count], links[:size]
 
 
 @inline
-def _root(parents: Indices, node: int) -> int:
+def root_of(parents: Indices, node: int) -> int:
+    """The find of union-find, with path halving."""
     while parents[node] != node:
         parents[node] = parents[parents[node]]
         node = parents[node]
     return node
-
-
-@kernel
-def _join(parents: Indices, groups: Indices, links: Indices) -> int:
-    """Union-find over the links inside a group. Moves the others to the front and counts them."""
-    size = 0
-    for index in range(len(links)):
-        one, other = links[index, 0], links[index, 1]
-        if groups[one] == groups[other]:
-            one, other = _root(parents, one), _root(parents, other)
-            parents[max(one, other)] = min(one, other)
-        else:
-            links[size, 0], links[size, 1] = one, other
-            size += 1
-    return size
-
-
-@kernel
-def _number_trees(parents: Indices) -> tuple[Indices, int]:
-    """Each node's tree, and their count. A parent always comes before its children."""
-    trees = np.empty(len(parents), np.uint32)
-    count = 0
-    for node, parent in enumerate(parents):
-        trees[node] = count if parent == node else trees[parent]
-        count += parent == node
-    return trees, count

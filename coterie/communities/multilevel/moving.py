@@ -3,12 +3,25 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from coterie.arrays import Floats, Indices
-from coterie.communities.multilevel.level import CHUNK, TIE, Level, Tally, add_to, new_tally
-from coterie.kernels.jit import kernel
+from coterie.arrays import Indices
+from coterie.communities.multilevel.level import CHUNK, Level, Weights, renumber
+from coterie.communities.multilevel.tally import (
+    TIE,
+    Tally,
+    add_volumes,
+    degree,
+    first_best,
+    list_links,
+    new_tally,
+    prefetch_row,
+    weigh_groups,
+)
+from coterie.kernels.jit import inline, kernel
 from coterie.progress import Progress
+
+# Visits per node, on average. Real networks settle within five.
+_MAX_SWEEPS = 50
 
 
 class Rules(NamedTuple):
@@ -16,101 +29,95 @@ class Rules(NamedTuple):
     penalty: float
     # The share of its strength that a node must gain to leave its community.
     inertia: float = TIE
-    max_sweeps: int = 100
 
 
-class _Partition(NamedTuple):
-    communities: Indices
-    volumes: Floats
-    sizes: Indices
-    # How far each node's community leads its next best. Negative for a node that is due a visit.
-    leads: NDArray[np.float32]
+class _Agenda(NamedTuple):
+    # A ring of the nodes that are due a visit.
+    queue: Indices
+    # At least how far each node's community leads its next best; not positive while in the queue.
+    leads: Weights
+    # The first visits wake nobody, because every node is queued a second time.
+    quiet_visits: int
 
 
 def move_nodes(
     level: Level, communities: Indices, order: Indices, rules: Rules, progress: Progress
 ) -> float:
-    """Improve `communities` in place, and return the gain in units of weight."""
+    """Improve `communities` in place, and return the gain in units of weight.
+
+    They are numbered from 0 without gaps, before and after.
+    """
     count = level.n_nodes
-    leads = np.full(count, -1, np.float32)
-    partition = _Partition(communities, np.zeros(count), np.zeros(count, np.uint32), leads)
-    _count_members(level, partition)
-    tally = new_tally(count)
-    step, gain = 0, 0.0
-    while step < rules.max_sweeps * count:
-        step, more = _sweep(level, partition, tally, order, rules, step)
+    tally = new_tally(count, 2 * count)
+    quiet_visits = count * (add_volumes(tally.ledger, level.strengths, communities) == count)
+    agenda = _Agenda(order.copy(), np.zeros(count, np.float32), quiet_visits)
+    head, tail, gain = 0, count + quiet_visits, 0.0
+    while head < min(tail, _MAX_SWEEPS * count):
+        head, tail, more = _visit(level, communities, rules, tally, agenda, head, tail)
         gain += more
-        progress.report(step / (step + 2 * count))
+        progress.report(head / tail)
+    if gain:
+        renumber(communities)
     return gain
 
 
 @kernel
-def _count_members(level: Level, partition: _Partition) -> None:
-    for node in range(len(level.strengths)):
-        partition.volumes[partition.communities[node]] += level.strengths[node]
-        partition.sizes[partition.communities[node]] += 1
+def _visit(
+    level: Level,
+    communities: Indices,
+    rules: Rules,
+    tally: Tally,
+    agenda: _Agenda,
+    head: int,
+    tail: int,
+) -> tuple[int, int, float]:
+    """Work off one chunk of the queue. Returns its new head and tail, and the gain.
+
+    This is the fast local moving of Traag et al. (2019), but a move queues only the neighbours
+    whose lead it has used up. Node x leaves for a community of its own under the number n + x.
+    A visit costs O(degree).
+    """
+    n_nodes, ledger = np.uint32(len(communities)), tally.ledger
+    work, gained = 0, 0.0
+    while head < min(tail, _MAX_SWEEPS * len(communities)) and work < CHUNK:
+        position = np.uint32(head) % n_nodes
+        node = agenda.queue[position]
+        prefetch_row(level, agenda.queue, position)
+        head += 1
+        work += 4 + degree(level, node)
+        own, strength = communities[node], level.strengths[node]
+        price, toll = rules.penalty * strength, rules.inertia * strength
+        count, total = list_links(level, communities, node, (own, 1), False, tally)
+        best, second, outside = weigh_groups(tally, count, price)
+        staying = total - outside - price * (ledger[own]["volume"] - strength)
+        lead = staying - best + toll
+        if lead < 0 and (best > 0 or ledger[n_nodes + node]["volume"] <= 0):
+            target = first_best(tally, best, strength) if best > 0 else np.uint32(n_nodes + node)
+            communities[node] = target
+            ledger[own]["volume"] -= strength
+            ledger[target]["volume"] += strength
+            gained += best - staying
+            lead = best - max(second, staying) + toll
+            if head > agenda.quiet_visits:
+                tail = _wake_neighbours(level, communities, node, own, agenda, tail)
+        if head > agenda.quiet_visits:
+            agenda.leads[node] = max(lead, TIE * strength)
+    return head, tail, gained
 
 
-@kernel
-def _sweep(
-    level: Level, partition: _Partition, tally: Tally, order: Indices, rules: Rules, step: int
-) -> tuple[int, float]:
-    """Go round `order` from `step` for one chunk of work. Returns the next step and the gain."""
-    indptr, indices, weights, strengths = level
-    communities, volumes, sizes, leads = partition
-    sums, met = tally
-    n_nodes = len(order)
-    end = rules.max_sweeps * n_nodes
-    position = step % n_nodes
-    work = idle = vacant = 0
-    gained = 0.0
-    while step < end and work < CHUNK:
-        node = order[np.uint32(position)]
-        position = position + 1 if position + 1 < n_nodes else 0
-        step += 1
-        idle += 1
-        if idle > n_nodes:
-            return end, gained
-        if leads[node] >= 0:
-            continue
-        first, last = indptr[node], indptr[node + 1]
-        work += 4 + np.int64(last - first)
-        count = 0
-        for entry in range(first, last):
-            count = add_to(sums, met, count, communities[indices[entry]], weights[entry])
-        own, strength = communities[node], strengths[node]
-        price = rules.penalty * strength
-        staying = sums[own] - price * (volumes[own] - strength)
-        sums[own] = -np.inf
-        best, best_gain, second_gain = own, 0.0, 0.0
-        tie = TIE * strength
-        for index in range(count):
-            other = met[np.uint32(index)]
-            gain = sums[other] - price * volumes[other]
-            sums[other] = 0
-            second_gain = max(second_gain, min(gain, best_gain))
-            better = gain > best_gain + tie
-            best = other if better else best
-            best_gain = gain if better else best_gain
-        sums[own] = 0
-        lead = staying + rules.inertia * strength - best_gain
-        if lead >= 0 or (best == own and sizes[own] == 1):
-            leads[node] = max(lead, 0.0)
-            continue
-        if best == own:
-            while sizes[vacant]:
-                vacant = (vacant + 1) % n_nodes
-            best = np.uint32(vacant)
-        gained += best_gain - staying
-        idle = 0
-        leads[node] = max(best_gain - max(second_gain, staying), 0.0)
-        communities[node] = best
-        volumes[own] -= strength
-        volumes[best] += strength
-        sizes[own] -= 1
-        sizes[best] += 1
-        for entry in range(first, last):
-            neighbour = indices[entry]
-            theirs = communities[neighbour]
-            leads[neighbour] -= weights[entry] * np.float32((theirs != best) + (theirs == own))
-    return step, gained
+@inline
+def _wake_neighbours(
+    level: Level, communities: Indices, node: int, left: int, agenda: _Agenda, tail: int
+) -> int:
+    """Charge a move to the neighbours' leads, and queue those with none left. Returns the tail."""
+    joined = communities[node]
+    for entry in range(level.indptr[node], level.indptr[node + 1]):
+        neighbour = level.indices[entry]
+        theirs, before = communities[neighbour], agenda.leads[neighbour]
+        # In the community that was left, a neighbour both loses a link and gains a rival.
+        after = before - level.weights[entry] * np.float32((theirs != joined) + (theirs == left))
+        agenda.leads[neighbour] = after
+        if (before > 0) & (after <= 0):
+            agenda.queue[np.uint32(tail) % np.uint32(len(communities))] = neighbour
+            tail += 1
+    return tail

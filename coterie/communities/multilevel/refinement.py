@@ -5,15 +5,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie.arrays import Floats, Indices
-from coterie.communities.multilevel.level import (
-    CHUNK,
+from coterie.arrays import Indices
+from coterie.communities.multilevel.level import CHUNK, Level
+from coterie.communities.multilevel.tally import (
     TIE,
-    Level,
     Tally,
-    add_to,
+    add_volumes,
+    degree,
+    first_best,
+    list_links,
     new_tally,
-    singletons,
+    prefetch_row,
+    weigh_groups,
 )
 from coterie.kernels.jit import kernel
 from coterie.progress import Progress
@@ -21,56 +24,81 @@ from coterie.progress import Progress
 
 class _Parts(NamedTuple):
     communities: Indices
-    # Each node's part, named after the node that the others joined.
-    parts: Indices
-    volumes: Floats
+    # Community c owns the part numbers from `firsts[c]` up to `firsts[c + 1]`. So a neighbour's
+    # part tells its community too, and the next level keeps each community together in memory.
+    firsts: Indices
+    of_node: Indices
+    # Whether a part holds more than its first node.
     joined: NDArray[np.bool_]
 
 
 def refine(
     level: Level, communities: Indices, order: Indices, penalty: float, progress: Progress
 ) -> Indices:
-    """Each node's part."""
+    """Each node's part, numbered from 0 without gaps."""
     count = level.n_nodes
-    state = _Parts(communities, singletons(count), level.strengths.copy(), np.zeros(count, bool))
-    tally = new_tally(count)
+    parts = _Parts(communities, *_number_by_community(communities), np.zeros(count, np.bool_))
+    tally = new_tally(count, count)
+    add_volumes(tally.ledger, level.strengths, parts.of_node)
     done = 0
     while done < count:
-        done += _merge_singletons(level, state, tally, order[done:], penalty)
+        done += _merge_singletons(level, parts, tally, order[done:], penalty)
         progress.report(done / count)
-    return state.parts
+    _close_gaps(parts.of_node)
+    return parts.of_node
+
+
+@kernel
+def _number_by_community(communities: Indices) -> tuple[Indices, Indices]:
+    """A counting sort: where each community begins, and each node's place."""
+    firsts = np.zeros(len(communities) + 2, np.uint32)
+    places = np.empty_like(communities)
+    for node, community in enumerate(communities):
+        places[node] = firsts[community + 1]
+        firsts[community + 1] += 1
+    for community in range(1, len(firsts)):
+        firsts[community] += firsts[community - 1]
+    for node, community in enumerate(communities):
+        places[node] += firsts[community]
+    return firsts, places
+
+
+@kernel
+def _close_gaps(parts: Indices) -> None:
+    """Number the parts from 0, in place and in the order that they have."""
+    numbers = np.zeros(len(parts) + 1, np.uint32)
+    for part in parts:
+        numbers[part + 1] = 1
+    for part in range(1, len(numbers)):
+        numbers[part] += numbers[part - 1]
+    for node, part in enumerate(parts):
+        parts[node] = numbers[part]
 
 
 @kernel
 def _merge_singletons(
-    level: Level, state: _Parts, tally: Tally, order: Indices, penalty: float
+    level: Level, parts: _Parts, tally: Tally, order: Indices, penalty: float
 ) -> int:
-    """Let each node that is still alone join the best part of its own community."""
-    indptr, indices, weights, strengths = level
-    communities, parts, volumes, joined = state
-    sums, met = tally
+    """Let each node that is still alone join the best part of its community, if modularity gains.
+
+    Traag et al. (2019) draw the part at random; here the order is random and the choice is greedy.
+    Returns how many nodes of `order` one chunk of work got through. Costs O(entries).
+    """
     work = 0
-    for done, node in enumerate(order):
+    for done in range(len(order)):
         if work > CHUNK:
             return done
-        if joined[node]:
+        node = order[done]
+        prefetch_row(level, order, done)
+        if parts.joined[parts.of_node[node]]:
             continue
-        own, count = communities[node], 0
-        for entry in range(indptr[node], indptr[node + 1]):
-            neighbour = indices[entry]
-            if communities[neighbour] == own:
-                count = add_to(sums, met, count, parts[neighbour], weights[entry])
-        work += 4 + np.int64(indptr[node + 1] - indptr[node])
-        price, tie = penalty * strengths[node], TIE * strengths[node]
-        best, best_gain = node, -tie
-        for index in range(count):
-            part = met[np.uint32(index)]
-            gain = sums[part] - price * volumes[part]
-            sums[part] = 0
-            better = gain > best_gain + tie
-            best = part if better else best
-            best_gain = gain if better else best_gain
-        if best != node:
-            parts[node], joined[best] = best, True
-            volumes[best] += strengths[node]
+        work += 4 + degree(level, node)
+        own, strength = parts.communities[node], level.strengths[node]
+        span = parts.firsts[own], parts.firsts[own + 1] - parts.firsts[own]
+        count, _ = list_links(level, parts.of_node, node, span, True, tally)
+        best, _, _ = weigh_groups(tally, count, penalty * strength)
+        if best > TIE * strength:
+            part = first_best(tally, best, strength)
+            parts.of_node[node], parts.joined[part] = part, True
+            tally.ledger[part]["volume"] += strength
     return len(order)

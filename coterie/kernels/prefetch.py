@@ -1,0 +1,28 @@
+"""A hint that lets a kernel wait for many cache misses at once."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.extending import intrinsic
+
+from coterie.arrays import Array
+
+
+def _define(_: Any, array: Any, index: Any) -> tuple[Any, Callable[..., Any]]:
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        offset = context.cast(builder, arguments[1], index, types.intp)
+        address = builder.bitcast(builder.gep(data, [offset]), cgutils.voidptr_t)
+        int32 = ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, int32, int32, int32])
+        hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        for_reading, into_every_cache, as_data = int32(0), int32(3), int32(1)
+        builder.call(hint, [address, for_reading, into_every_cache, as_data])
+
+    return types.void(array, index), generate
+
+
+# `prefetch(array, index)` starts to load one element. An index out of range does no harm.
+prefetch: Callable[[Array, int], None] = intrinsic(_define)
