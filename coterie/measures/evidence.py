@@ -68,7 +68,8 @@ def _band_floors(ascending: NDArray[np.float32]) -> NDArray[np.float32]:
     first = np.searchsorted(ascending, ascending[even], "left")
     past = np.searchsorted(ascending, ascending[even], "right")
     cuts = np.unique(np.where(even - first <= past - even, first, past))
-    return ascending[cuts[(cuts > 0) & (cuts < count)]]
+    floors: NDArray[np.float32] = ascending[cuts[(cuts > 0) & (cuts < count)]]
+    return floors
 
 
 @kernel

@@ -3,9 +3,13 @@
 from typing import NamedTuple
 
 # The nodes and edges that all runs of one search may read together.
-_BUDGET = 16_000_000
-_MOST_RUNGS, _FEWEST_RUNGS = 16, 7
+_BUDGET = 12_000_000
+# A ladder of this many rungs spans a factor of 180 at the finest ratio.
+_FULL = 16
+_FEWEST_RUNGS, _MOST_RUNGS = 6, 32
 _VIEWS = 3
+# A shorter run gains less from a thread than the pool costs.
+_THREADS_FROM_EDGES = 4000
 
 
 class SearchPlan(NamedTuple):
@@ -14,19 +18,20 @@ class SearchPlan(NamedTuple):
     ratio: float
     # The networks to cluster at each resolution: the graph itself, then its affinity networks.
     views: int
-    # Whether runs are long enough to gain from threads, and small enough to be in memory at once.
+    # Whether runs go on threads. Those of the largest networks do not, to save memory.
     side_by_side: bool
 
-    def resolution(self, rung: float, origin: float = 1.0) -> float:
+    def resolution(self, rung: int, origin: float = 1.0) -> float:
         """The resolution so many rungs above `origin`, short enough to read in a spec."""
         return float(f"{origin * self.ratio**rung:.3g}")
 
 
 def plan_search(nodes: int, edges: int) -> SearchPlan:
     runs = _BUDGET // max(nodes + edges, 1)
+    views = _VIEWS if runs >= _VIEWS * _FULL else 1
     return SearchPlan(
-        rungs=min(max(runs, _FEWEST_RUNGS), _MOST_RUNGS),
-        ratio=2**0.5 if runs >= _MOST_RUNGS else 2.0,
-        views=_VIEWS if runs >= _VIEWS * _MOST_RUNGS else 1,
-        side_by_side=edges >= 4000 and runs >= _FEWEST_RUNGS,
+        rungs=min(max(runs // views, _FEWEST_RUNGS), _MOST_RUNGS),
+        ratio=2**0.5 if runs >= _FULL else 2.0,
+        views=views,
+        side_by_side=edges >= _THREADS_FROM_EDGES and runs >= _FEWEST_RUNGS // 2,
     )

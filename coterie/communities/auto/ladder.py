@@ -1,7 +1,6 @@
 """The runs of one search: every view of the graph, at each rung of a ladder of resolutions."""
 
 from dataclasses import dataclass, replace
-from functools import cache
 from hashlib import blake2b
 from math import fsum
 from typing import NamedTuple
@@ -10,9 +9,13 @@ import numpy as np
 
 from coterie.affinity.network import affinity_network
 from coterie.arrays import Floats, Indices
-from coterie.communities import leiden, planted_partition
+from coterie.communities import leiden
 from coterie.communities.clustering import Choice, Problem
 from coterie.communities.multilevel.level import Level
+from coterie.communities.planted_partition import DRAFT_ITERATIONS
+from coterie.communities.planted_partition.moving import certainties, move_nodes
+from coterie.communities.size_limit import split_oversized
+from coterie.kernels.sparse import connected_groups
 from coterie.kernels.threads import map_blocks
 from coterie.measures.evidence import counts_of, evidence, observe
 from coterie.measures.overlap import companions_kept
@@ -59,29 +62,26 @@ class Ladder:
         self._origin = origin
         self._graph = problem.adjacency.undirected
         self._observed = observe(self._graph)
-        self._linked = (self._observed.degrees > 0) / max(
-            self._observed.degrees.astype(bool).sum(), 1
-        )
+        self._linked = self._observed.degrees > 0
         # Moves are judged on the graph itself, and would undo an affinity that was asked for.
         self._moves_nodes = problem.affinity is None
-        self._views = [_View(None, problem, leiden.prepare(network))]
-        if problem.affinity is None:
-            self._views += [_view(problem, a, progress) for a in AFFINITIES[: self.plan.views - 1]]
+        affinities = AFFINITIES[: self.plan.views - 1] if problem.affinity is None else []
+        self._views = [_view(problem, affinity, progress) for affinity in [None, *affinities]]
         self._partitions: dict[bytes, Partition] = {}
         self._overlaps: dict[frozenset[Partition], float] = {}
 
     def add(self, rungs: list[int], progress: Progress) -> None:
-        def cluster(task: tuple[int, _View]) -> Indices:
-            rung, view = task
-            return self._cluster(view, self._algorithm(rung).resolution, progress.part(0, 0))
-
+        """Run every view at these rungs."""
         tasks = [(rung, view) for rung in rungs for view in self._views]
-        threaded = self.plan.side_by_side
-        found = map_blocks(cluster, tasks, progress) if threaded else map(cluster, tasks)
-        for (rung, view), membership in zip(tasks, found, strict=True):
-            choice = Choice(view.affinity, self._algorithm(rung), view.problem)
+        cuts = np.linspace(0, 1, len(tasks) + 1).tolist()
+
+        def cluster(index: int) -> tuple[Choice, Indices]:
+            return self._cluster(*tasks[index], progress.part(cuts[index], cuts[index + 1]))
+
+        indices, threaded = range(len(tasks)), self.plan.side_by_side
+        found = map_blocks(cluster, indices, progress) if threaded else map(cluster, indices)
+        for (rung, _), (choice, membership) in zip(tasks, found, strict=True):
             self.rungs.setdefault(rung, []).append(Run(choice, self.partition(membership), rung))
-        progress.report(1)
 
     def runs(self) -> list[Run]:
         """The plainest first: nearest to rung 0, and on the graph itself."""
@@ -95,43 +95,77 @@ class Ladder:
             self._partitions[key] = Partition(membership, len(counts.sizes), evidence(counts))
         return self._partitions[key]
 
-    def jury(self, partition: Partition, rung: int) -> list[Partition]:
+    def score(self, run: Run) -> float:
+        """The evidence, of which only the share that the jury confirms counts in favour."""
+        saved = run.partition.evidence
+        return saved * self._agreement(run.partition, run.rung) if saved > 0 else saved
+
+    def best_score(self) -> float:
+        best = -np.inf
+        for run in sorted(self.runs(), key=lambda run: -run.partition.evidence):
+            if run.partition.evidence > best:
+                best = max(best, self.score(run))
+        return best
+
+    def stability(self, run: Run, progress: Progress) -> Floats:
+        """The share of its companions that each node keeps in the jury's runs, times its certainty.
+
+        All runs share a seed, so they can all break a tie alike. Certainty shows such a tie.
+        """
+        membership, jury = run.partition.membership, self._jury(run.partition, run.rung)
+        limit = getattr(run.choice.algorithm, "max_community_size", None)
+        problem, kept = self._views[0].problem, np.zeros(len(membership))
+        for done, juror in enumerate(jury):
+            theirs, share = (
+                juror.membership,
+                progress.part(done / len(jury), (done + 1) / len(jury)),
+            )
+            if limit:
+                theirs = split_oversized(problem.network, theirs, limit, problem.seed, share)
+            kept += companions_kept(membership, theirs)
+        return kept / len(jury) * certainties(self._observed, membership, progress)
+
+    def nearest_rung(self, partition: Partition) -> int:
+        """Where a partition that has no resolution of its own finds most agreement."""
+        return max(self.rungs, key=lambda rung: self._agreement(partition, rung))
+
+    def _cluster(self, rung: int, view: _View, progress: Progress) -> tuple[Choice, Indices]:
+        """The same membership as the choice gives when it runs alone, from what runs can share."""
+        resolution = self.plan.resolution(rung, self._origin)
+        affinity, problem, level = view
+        if not self._moves_nodes:
+            membership = leiden.run(level, resolution, problem.seed, progress).membership
+            return Choice(affinity, Leiden(resolution=resolution), problem), membership
+        drafting = progress.part(0, 0.8)
+        draft = leiden.run(level, resolution, problem.seed, drafting, None, DRAFT_ITERATIONS)
+        moved = move_nodes(self._observed, draft.membership, progress.part(0.8, 1))
+        choice = Choice(affinity, PlantedPartition(resolution=resolution), problem)
+        return choice, connected_groups(self._graph, moved)
+
+    def _jury(self, partition: Partition, rung: int) -> list[Partition]:
         """What this rung and its two neighbours found, but for the partition's own run."""
         peers = [run.partition for run in self.rungs[rung]]
         peers.remove(max(peers, key=lambda peer: self._overlap(partition, peer)))
         beside = self.rungs.get(rung - 1, []) + self.rungs.get(rung + 1, [])
         return peers + [run.partition for run in beside]
 
-    def mean_stability(self, partition: Partition, rung: int) -> float:
-        jury = self.jury(partition, rung)
+    def _agreement(self, partition: Partition, rung: int) -> float:
+        jury = self._jury(partition, rung)
         return fsum(self._overlap(partition, juror) for juror in jury) / len(jury)
 
-    def score(self, run: Run) -> float:
-        """The evidence, of which only the share that other runs confirm counts in favour."""
-        saved = run.partition.evidence
-        return saved * self.mean_stability(run.partition, run.rung) if saved > 0 else saved
-
-    def _algorithm(self, rung: int) -> Leiden | PlantedPartition:
-        resolution = self.plan.resolution(rung, self._origin)
-        return (PlantedPartition if self._moves_nodes else Leiden)(resolution=resolution)
-
-    def _cluster(self, view: _View, resolution: float, progress: Progress) -> Indices:
-        draft = leiden.run(view.level, resolution, view.problem.seed, progress).membership
-        if not self._moves_nodes:
-            return draft
-        return planted_partition.improve(self._graph, self._observed, draft, progress)
-
     def _overlap(self, first: Partition, second: Partition) -> float:
+        """The companions kept, as a mean over the nodes that have an edge."""
         if first is second:
             return 1.0
         pair = frozenset((first, second))
         if pair not in self._overlaps:
-            kept = companions_kept(first.membership, second.membership)
-            self._overlaps[pair] = float((kept * self._linked).sum())
+            kept = companions_kept(first.membership, second.membership)[self._linked]
+            self._overlaps[pair] = float(kept.sum()) / max(len(kept), 1)
         return self._overlaps[pair]
 
 
-def _view(problem: Problem, affinity: AffinitySpec, progress: Progress) -> _View:
-    network = affinity_network(problem.adjacency.links, affinity, problem.seed, progress).network
-    problem = replace(problem, affinity=network)
+def _view(problem: Problem, affinity: AffinitySpec | None, progress: Progress) -> _View:
+    if affinity:
+        network, _ = affinity_network(problem.adjacency.links, affinity, problem.seed, progress)
+        problem = replace(problem, affinity=network)
     return _View(affinity, problem, leiden.prepare(problem.network))

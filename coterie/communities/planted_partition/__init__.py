@@ -1,40 +1,57 @@
 """Leiden's communities, with nodes moved to raise `coterie.measures.evidence`.
 
-Leiden runs on the affinity network and settles how many communities there are. The moves are
-judged on the graph itself, and settle their borders.
+Leiden runs on the affinity network and drafts the communities. The moves are judged on the graph
+itself, and settle their borders.
 """
+
+from dataclasses import replace
 
 import numpy as np
 
-from coterie.arrays import Indices
+from coterie.arrays import Indices, Integers
 from coterie.communities import leiden
 from coterie.communities.clustering import Clustering, Problem
+from coterie.communities.multilevel.hierarchy import merges_of, nested_levels
+from coterie.communities.multilevel.level import partition_of
 from coterie.communities.planted_partition.moving import move_nodes
-from coterie.graph.model import Network
-from coterie.kernels.sparse import connected_groups
-from coterie.measures.evidence import Observed, observe
+from coterie.communities.size_limit import limit_size
+from coterie.measures.evidence import counts_of, evidence, observe
 from coterie.progress import Progress
 from coterie.specs.algorithms import PlantedPartition
 
+# A draft needs no more of Leiden's effort, since the moves leave modularity's optimum anyway.
+DRAFT_ITERATIONS = 2
+
 
 def detect(problem: Problem, spec: PlantedPartition, progress: Progress) -> Clustering:
+    size = spec.max_community_size
+    if size is None:
+        return _run(problem, spec.resolution, progress)
+    found = _run(problem, spec.resolution, progress.part(0, 0.5))
+    return limit_size(replace(problem, affinity=None), found, size, progress.part(0.5, 1))
+
+
+def _run(problem: Problem, resolution: float, progress: Progress) -> Clustering:
     graph, level = problem.adjacency.undirected, leiden.prepare(problem.network)
-    draft = leiden.run(level, spec.resolution, problem.seed, progress.part(0, 0.6), problem.start)
-    membership = improve(graph, observe(graph), draft.membership, progress.part(0.6, 0.8))
-    return Clustering(membership, _levels_within(graph, membership, draft.levels[:-1]))
+    drafting = progress.part(0, 0.6)
+    draft = leiden.run(level, resolution, problem.seed, drafting, problem.start, DRAFT_ITERATIONS)
+    observed = observe(graph)
+    membership = move_nodes(observed, draft.membership, progress.part(0.6, 0.7))
+    if problem.start is not None:
+        # Leiden has another objective, so its changes stand only if they raise the evidence.
+        earlier = _completed(problem.start, draft.membership)
+        earlier = move_nodes(observed, earlier, progress.part(0.7, 0.8))
+        membership = max(earlier, membership, key=lambda m: evidence(counts_of(observed, m)))
+    if problem.affinity is not None:
+        level = leiden.prepare(graph)
+    levels = nested_levels(level, membership, merges_of(draft.levels[:-1]), progress.part(0.8, 1))
+    return Clustering(levels[-1], levels)
 
 
-def improve(graph: Network, observed: Observed, draft: Indices, progress: Progress) -> Indices:
-    """Move nodes, then split what is not connected. `observed` is that of `graph`."""
-    return connected_groups(graph, move_nodes(observed, draft, progress))
-
-
-def _levels_within(graph: Network, membership: Indices, drafts: list[Indices]) -> list[Indices]:
-    """Leiden's lower levels, cut along the borders of the final communities."""
-    levels = [membership]
-    for draft in reversed(drafts):
-        pairs = levels[-1].astype(np.int64) << 32 | draft
-        finer = connected_groups(graph, np.unique(pairs, return_inverse=True)[1].astype(np.uint32))
-        if finer.max() > levels[-1].max():
-            levels.append(finer)
-    return levels[::-1]
+def _completed(start: Integers, draft: Indices) -> Indices:
+    """`start`, with each node that was new or alone beside an old companion from the draft."""
+    communities = partition_of(start)
+    settled = np.bincount(communities)[communities] > 1
+    homes = len(draft) + np.arange(len(draft))
+    np.minimum.at(homes, draft[settled], communities[settled])
+    return partition_of(np.where(settled, communities, homes[draft]))
