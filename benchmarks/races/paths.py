@@ -74,12 +74,12 @@ RACES = [
     # Unweighted only: igraph also takes a weight as a length, which is another method.
     Race(
         "Girvan-Newman",
-        ["polbooks", "football", "lfr-2k", "citeseer"],
+        ["dolphins", "polbooks", "football", "lfr-2k", "lfr-3k"],
         our_communities(GirvanNewman()),
         {"igraph": igraph_girvan_newman},
         target=5,
         quality=("modularity", modularity_of),
-        alone=["cora", "power"],
+        alone=["cora", "citeseer", "power"],
     ),
     Race(
         "neutrality",
@@ -129,7 +129,7 @@ RACES = [
     # Connected graphs, since the peers do not take it per component.
     Race(
         "eigenvector",
-        ["lastfm_asia", "github_musae+w", "com-dblp", "lfr-1m", "lfr-1m+w"],
+        ["lastfm_asia", "github_musae+w", "com-dblp", "lfr-1m", "lfr-100k+w"],
         our_centrality(eigenvector),
         {
             "igraph": igraph_centrality("eigenvector_centrality", convert=lambda graph: graph),

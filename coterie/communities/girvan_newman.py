@@ -26,7 +26,9 @@ _ROUNDING = 1e-9
 # Passes over an entry between two reports of progress.
 _WORK_PER_CALL = 2_000_000
 # The end of an edge that a node is nearer to, as bits: a node that is as near to each has both.
-_LOW, _HIGH = 1, 2
+_LOW, _HIGH, _BOTH = 1, 2, 3
+# Marks a node whose level of the search is not complete, so that it can join the other side too.
+_OPEN = 4
 
 
 class _Remains(NamedTuple):
@@ -154,17 +156,16 @@ def _find_sides(remains: _Remains, edge: int, sides: Array) -> tuple[int, bool]:
     while first < size:
         last = size
         for node in queue[first:last]:
-            side = sides[node] & 3
+            side = sides[node]
             for entry in range(starts[node], ends[node]):
                 head = heads[entry]
                 known = sides[head]
-                crossings += (known != 0) & (known & 3 != side)
+                crossings += (known != 0) & (known & _BOTH != side)
                 queue[size] = head
                 size += known == 0
-                # Until its level is complete, a node is marked 4 and can join the other side too.
-                sides[head] = known | side | 4 if known == 0 or known & 4 else known
+                sides[head] = known | side | _OPEN if known == 0 or known & _OPEN else known
         for node in queue[last:size]:
-            sides[node] &= 3
+            sides[node] &= _BOTH
         first = last
     return size, crossings == 2  # the edge itself, from each end
 

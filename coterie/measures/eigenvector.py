@@ -62,7 +62,8 @@ def _eigenpairs(
     n = network.n_nodes
     sizes = np.bincount(groups)[groups]
     order = np.lexsort((groups, sizes)).astype(np.uint32)
-    ordered, sizes = renumber(network, order) if groups.any() else network, sizes[order]
+    ordered = renumber(network, order) if groups.any() else network
+    sizes = sizes[order]
     values, vectors = np.zeros(n), np.ones(n)
     low = int(np.searchsorted(sizes, 2))
     while low < n:
@@ -70,15 +71,13 @@ def _eigenpairs(
         if size <= SMALL:
             most = low + _DENSE_ENTRIES_AT_ONCE // size**2 * size
             high = min(most, int(np.searchsorted(sizes, size, "right")))
-            found = small_eigenpairs(part_of(ordered, low, high), size, symmetric)
+            nodes, part = order[low:high], part_of(ordered, low, high)
+            values[nodes], vectors[nodes] = small_eigenpairs(part, size, symmetric)
         else:
             high = low + size
+            nodes, part = order[low:high], part_of(ordered, low, high)
             share = progress.part(low / n, high / n)
-            found = large_eigenpair(part_of(ordered, low, high), symmetric, share)  # type: ignore[assignment]
-        values[order[low:high]], vectors[order[low:high]] = (
-            np.repeat(found[0], size),
-            found[1].ravel(),
-        )
+            values[nodes], vectors[nodes] = large_eigenpair(part, symmetric, share)
         progress.report(high / n)
         low = high
     return values, vectors

@@ -35,17 +35,17 @@ _NODA_STEPS = 1000
 
 
 def small_eigenpairs(network: Network, size: int, symmetric: bool) -> tuple[Floats, Floats]:
-    """The eigenvalue and vector of each run of `size` nodes. The vectors are not normalised."""
+    """By node, the eigenvalue and the vector of its run of `size` nodes, not normalised."""
     matrices = _dense(network, size)
     if not symmetric:
         values, vectors = np.linalg.eig(matrices)
         each, leading = np.arange(len(values)), values.real.argmax(axis=1)
-        return values.real[each, leading], np.abs(vectors[each, :, leading])
+        return values.real[each, leading].repeat(size), np.abs(vectors[each, :, leading]).ravel()
     values, vectors = np.linalg.eigh(matrices)
     # Like ends of a barbell have eigenvalues that rounding cannot tell apart. Projecting the
     # uniform vector on them all gives what power iteration would.
     shares = vectors.sum(axis=1) * (values >= values[:, -1:] * (1 - ROUNDING))
-    return values[:, -1], np.abs(np.einsum("mij,mj->mi", vectors, shares))
+    return values[:, -1].repeat(size), np.abs(np.einsum("mij,mj->mi", vectors, shares)).ravel()
 
 
 def large_eigenpair(network: Network, symmetric: bool, progress: Progress) -> tuple[float, Floats]:

@@ -22,7 +22,7 @@ Outcome = TypeVar("Outcome")
 
 # The nodes and entries that a block's batches pass over: some milliseconds of work.
 _BLOCK_WORK = 200_000
-_MOST_SOURCES = 2048
+_MOST_SOURCES = 1024
 
 
 class Block(NamedTuple):

@@ -13,16 +13,28 @@ def centrality_cost(measures: Iterable[str], shape: Shape) -> Cost:
 
 
 def _cost_of(measure: str, shape: Shape) -> Cost:
-    linked = min(shape.nodes, 2 * shape.edges)
-    memory = 60 * shape.edges + 100 * shape.nodes
+    size = shape.edges + shape.nodes
     if measure == "degree":
-        return Cost(1e-8 * (shape.edges + shape.nodes), memory)
+        return Cost(1e-8 * size, 30 * size)
     if measure == "eigenvector":
-        return Cost(3e-7 * (shape.edges + shape.nodes), memory + 600 * linked)
-    if measure != "neutrality" and shape.weighted:
-        seconds_per_source = 5e-9 * shape.edges + 1e-7 * linked
-    elif measure == "betweenness":
-        seconds_per_source = 3e-9 * shape.edges + 1e-8 * linked
-    else:
-        seconds_per_source = 1e-10 * shape.edges + 3e-10 * linked
-    return Cost(seconds_per_source * linked, memory + 900 * linked)
+        return Cost((7e-7 if shape.weighted else 2e-7) * size, _memory(shape, per_node=600))
+    if shape.weighted and measure != "neutrality":
+        return Cost(_search_seconds(shape, 8e-9, 1.5e-8), _memory(shape, per_node=1000))
+    if measure == "betweenness":
+        return Cost(_search_seconds(shape, 2e-9, 1e-8), _memory(shape, per_node=1000))
+    return Cost(_search_seconds(shape, 6e-11, 4e-10), _memory(shape, per_node=500))
+
+
+def _search_seconds(shape: Shape, per_edge: float, per_node: float) -> float:
+    """A search from every node. Each step slows down as the searches outgrow the caches."""
+    linked = _linked(shape)
+    slowdown = min(1 + linked / 20_000, 6)
+    return linked * (per_edge * shape.edges + per_node * linked) * slowdown
+
+
+def _memory(shape: Shape, per_node: int) -> float:
+    return 100 * (shape.edges + shape.nodes) + per_node * _linked(shape)
+
+
+def _linked(shape: Shape) -> int:
+    return min(shape.nodes, 2 * shape.edges)
