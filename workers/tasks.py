@@ -46,7 +46,9 @@ def _attempt(lease: Lease, prepared: Prepared) -> None:
         try:
             result = _compute(lease, prepared, progress)
             computed.set()
-            outcome = "succeeded" if result is None or _patiently(lease.succeed, result) else "late"
+            outcome = "part done"
+            if result is not None:
+                outcome = "succeeded" if _patiently(lease.succeed, result) else "superseded"
         except StoppedError:
             outcome = "stopped"
         except Exception as error:

@@ -1,0 +1,96 @@
+"""Chains of jobs, and schedules."""
+
+from datetime import datetime
+from itertools import combinations
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from coterie.specs.schedules import Timetable
+from tests.servers import until
+from tests.specs import TRIANGLES, refusal
+
+
+def cliques(*groups):
+    return {"edges": [list(pair) for group in groups for pair in combinations(group, 2)]}
+
+
+def ids_of(job):
+    return {"".join(sorted(c["nodes"])): c["id"] for c in job["result"]["communities"]}
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "leiden", "greedy_modularity"])
+def test_community_ids_last_and_are_never_reused(api, algorithm):
+    def follow(previous, *groups):
+        return api.run(graph=cliques(*groups), algorithm=algorithm, previous_job=previous)
+
+    first = follow(None, "abcdefg", "hijklm", "nopqr")
+    assert ids_of(first) == {"abcdefg": 0, "hijklm": 1, "nopqr": 2}
+    second = follow(first["id"], "abcdef", "ghijklmz")
+    assert ids_of(second) == {"ghijklmz": 1, "abcdef": 0}
+    assert second["result"]["changes"] == {"moved": ["g"], "added": ["z"], "removed": [*"nopqr"]}
+    third = follow(second["id"], "abcdef", "ghijklmz", "stuvw")
+    assert ids_of(third) == {"ghijklmz": 1, "abcdef": 0, "stuvw": 3}
+    assert third["result"]["method"] == first["result"]["method"]
+
+
+def test_a_node_is_the_same_whether_typed_as_text_or_integer(api):
+    as_text = {"edges": [[str(a), str(b)] for a, b in TRIANGLES["edges"]]}
+    first = api.run(graph=TRIANGLES, algorithm="leiden")
+    second = api.result(graph=as_text, algorithm="leiden", previous_job=first["id"])
+    assert second["changes"] == {"moved": [], "added": [], "removed": []}
+
+
+def test_a_schedule_chains_its_runs_and_follows_a_name(api):
+    api.put("/v1/graphs/nightly", json=cliques("abcde", "fghi"))
+    spec = {"graph_id": "nightly", "algorithm": "leiden"}
+    url = api.post("/v1/schedules", json={"cron": "* * * * * *", "job": spec}).headers["location"]
+
+    def latest():
+        job = api.get(url).json()["last_successful_job"]
+        return job and api.wait({"id": job})
+
+    first = until(latest)
+    api.put("/v1/graphs/nightly", json=cliques("abcde", "fghijk"))
+    later = until(lambda: (job := latest())["graph_id"] != first["graph_id"] and job)
+    assert later["spec"]["previous_job"] is not None
+    assert ids_of(later) == {"fghijk": 1, "abcde": 0}
+
+    api.delete("/v1/graphs/nightly")
+    assert "nightly" in until(lambda: api.get(url).json()["last_error"])["detail"]
+    kept = api.wait({"id": api.get(url).json()["last_job"]})
+    assert kept["expires_at"] is None
+    refusal(api.delete(f"/v1/jobs/{kept['id']}"), 409)
+    assert api.delete(url).status_code == 204
+    assert api.job(kept)["expires_at"] is not None
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"cron": "61 * * * *"}, "cron"),
+        ({"cron": "0 0 30 2 *"}, "cron"),
+        ({"timezone": "Mars/Olympus"}, "IANA"),
+        ({"job": {"graph_id": "absent"}}, "graph_id"),
+        ({"job": None}, "job"),
+    ],
+)
+def test_a_bad_schedule_is_refused(api, change, words):
+    schedule = {"cron": "0 0 * * *", "job": {"graph": TRIANGLES}, **change}
+    assert words in refusal(api.post("/v1/schedules", json=schedule), 422)
+
+
+@pytest.mark.parametrize(
+    ("start", "expected"),
+    [
+        ("2027-03-27T12:00", ["2027-03-28T03:00+02:00", "2027-03-29T02:30+02:00"]),
+        ("2027-10-30T12:00", ["2027-10-31T02:30+02:00", "2027-11-01T02:30+01:00"]),
+    ],
+    ids=["an hour is skipped", "an hour repeats"],
+)
+def test_a_daily_run_fires_once_when_the_clocks_change(start, expected):
+    timetable = Timetable(cron="30 2 * * *", timezone="Europe/Madrid")
+    moment = datetime.fromisoformat(start).replace(tzinfo=ZoneInfo("Europe/Madrid")).timestamp()
+    for each in expected:
+        moment = timetable.next_after(moment + 0.2)
+        assert moment == datetime.fromisoformat(each).timestamp()
