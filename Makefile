@@ -22,7 +22,8 @@ openapi: .venv/runtime
 	$(BIN)/coterie openapi > openapi/openapi.json
 
 benchmarks: .venv/benchmarks redis
-	$(BIN)/python -m benchmarks $(ARGS)
+	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks.service
 
 LOCK := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
 lock:  ## Needs uv

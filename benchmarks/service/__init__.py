@@ -1,0 +1,1 @@
+"""The running service, measured through HTTP. Start with `python -m benchmarks.service`."""
