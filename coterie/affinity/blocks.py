@@ -10,13 +10,7 @@ import numpy as np
 from coterie.affinity import machiavelli, node_set
 from coterie.affinity.mixing import Recipe, mix
 from coterie.affinity.rows import LOOKUP_COST, Marks, empty_marks
-from coterie.affinity.table import (
-    Friends,
-    Sums,
-    Table,
-    fill_by_walking,
-    fill_given_pairs,
-)
+from coterie.affinity.table import Friends, Sums, Table, fill_by_walking, fill_given_pairs
 from coterie.arrays import Array, Floats, Indices, Integers
 from coterie.graph.model import Network
 from coterie.kernels.jit import kernel

@@ -34,10 +34,19 @@ class Ranking(NamedTuple):
     followers: Network
 
 
+class Draw(NamedTuple):
+    """A choice of `wanted` members of one group, for node x."""
+
+    x: int
+    group: int
+    wanted: int
+    seed: int
+
+
 class Tally(NamedTuple):
     """Room for one draw among tied nodes. `common` and `is_hub` are all zero between draws."""
 
-    # The ranks met so far, and by rank the number of their common friends.
+    # The ranks met so far, and by rank one more than the number of their common friends.
     met: Indices
     common: Indices
     is_hub: Indices
@@ -83,7 +92,7 @@ def list_nearest(
         own = signed(levels[below])
         if own == 0:
             continue
-        size = _take_group(row, x, below, k, ranking, seed, tally)
+        size = _take_group(row, Draw(x, below, k, seed), ranking, tally)
         while size < k:
             lower = signed(levels[below - 1]) if below else 0
             higher = signed(levels[above + 1]) if above + 2 < len(starts) else 0
@@ -92,17 +101,16 @@ def list_nearest(
             wanted = k - size
             if lower and (not higher or lower * higher >= own * own):
                 below -= 1
-                size += _take_group(row[size:], x, below, wanted, ranking, seed, tally)
+                size += _take_group(row[size:], Draw(x, below, wanted, seed), ranking, tally)
             if higher and lower * higher <= own * own:
                 above += 1
-                size += _take_group(row[size:], x, above, wanted, ranking, seed, tally)
+                size += _take_group(row[size:], Draw(x, above, wanted, seed), ranking, tally)
 
 
 @kernel
-def _take_group(
-    row: Indices, x: int, group: int, wanted: int, ranking: Ranking, seed: int, tally: Tally
-) -> int:
+def _take_group(row: Indices, draw: Draw, ranking: Ranking, tally: Tally) -> int:
     """List up to `wanted` members other than x, those with most common friends first."""
+    x, group, wanted, seed = draw
     start, end = span(ranking.starts, group)
     size = 0
     if end - start - (ranking.group[x] == group) <= wanted:
@@ -111,7 +119,10 @@ def _take_group(
                 row[size] = y
                 size += 1
         return size
-    met = tally.met[: _meet_best(x, group, wanted, ranking, seed, tally)]
+    hubs, n_met = _meet_through_friends(x, group, ranking, tally)
+    met = tally.met[: _meet_through_hubs(draw, hubs, n_met, ranking, tally)]
+    for entry in range(ranking.links.indptr[x], ranking.links.indptr[x + 1]):
+        tally.is_hub[ranking.links.indices[entry]] = 0
     keys = np.empty(len(met))
     for place, rank in enumerate(met):
         common = signed(tally.common[rank]) - 1
@@ -126,17 +137,17 @@ def _take_group(
 
 
 @kernel
-def _meet_best(x: int, group: int, wanted: int, ranking: Ranking, seed: int, tally: Tally) -> int:
-    """Meet members of a group until `wanted` of them have common friends that no other can beat.
+def _meet_through_friends(
+    x: int, group: int, ranking: Ranking, tally: Tally
+) -> tuple[Integers, int]:
+    """Meet all members of a group with whom x shares a friend that is no hub.
 
-    Returns how many were met; `tally.common` holds one more than each one's common friends.
-    Whoever is not yet met can share only the hubs that are not yet searched, so the search ends
-    early (the prefix filter of set-similarity joins): a star's leaf costs O(k), not O(n).
+    Returns x's hubs, each as the start and the number of its followers in the group, and how
+    many members were met.
     """
     links, followers = ranking.links, ranking.followers
     lowest, highest = span(ranking.starts, group)
-    first_link, last_link = span(links.indptr, x)
-    own = links.indices[first_link:last_link]
+    own = links.indices[links.indptr[x] : links.indptr[x + 1]]
     hubs, n_hubs, n_met = np.empty((len(own), 2), np.int64), 0, 0
     for friend in own:
         start, end = span(followers.indptr, signed(friend))
@@ -152,31 +163,40 @@ def _meet_best(x: int, group: int, wanted: int, ranking: Ranking, seed: int, tal
                     tally.met[n_met], tally.common[rank] = rank, 1
                     n_met += 1
                 tally.common[rank] += 1
-    for rank in tally.met[: n_met if n_hubs else 0]:
-        tally.common[rank] += _count_hubs(links, signed(ranking.nodes[rank]), tally.is_hub)
+    if n_hubs:
+        for rank in tally.met[:n_met]:
+            tally.common[rank] += _count_hubs(links, signed(ranking.nodes[rank]), tally.is_hub)
+    return hubs[:n_hubs], n_met
 
-    # The hubs with fewest followers come first, and the whole group comes last.
-    for left in range(n_hubs, -1, -1):
+
+@kernel
+def _meet_through_hubs(
+    draw: Draw, hubs: Integers, n_met: int, ranking: Ranking, tally: Tally
+) -> int:
+    """Meet further members, in random order, until enough are met that no other can beat.
+
+    The hubs with fewest followers are searched first, and the whole group last. Whoever is not
+    yet met can share only the hubs that are left, so the search ends early (the prefix filter of
+    set-similarity joins): a star's leaf costs O(k), not O(n). Returns how many are met in all.
+    """
+    lowest, highest = span(ranking.starts, draw.group)
+    for left in range(len(hubs), -1, -1):
         start, size = _pop_smallest(hubs, left) if left else (lowest, highest - lowest)
-        missing = wanted
+        missing = draw.wanted
         for rank in tally.met[:n_met]:
             missing -= tally.common[rank] > left
-        place, stride = _random_cycle(size, seed, (x << 32) + start)
+        place, stride = _random_cycle(size, draw.seed, (draw.x << 32) + start)
         for _ in range(size):
             if missing <= 0:
-                break
+                return n_met
             place = (place + stride) % size
-            rank = followers.indices[start + place] if left else np.uint32(start + place)
+            rank = ranking.followers.indices[start + place] if left else np.uint32(start + place)
             y = signed(ranking.nodes[rank])
-            if y != x and not tally.common[rank]:
-                common = _count_hubs(links, y, tally.is_hub) if left else 0
+            if y != draw.x and not tally.common[rank]:
+                common = _count_hubs(ranking.links, y, tally.is_hub) if left else 0
                 tally.met[n_met], tally.common[rank] = rank, common + 1
                 n_met += 1
                 missing -= common >= left
-        if missing <= 0:
-            break
-    for friend in own:
-        tally.is_hub[friend] = 0
     return n_met
 
 
