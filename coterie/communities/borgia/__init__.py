@@ -9,7 +9,7 @@ from coterie.specs.algorithms import Borgia
 
 # Up to this many nodes every speed is computed anew in every step, which is still quick.
 EXACT_UP_TO = 128
-# On more, a particle keeps its speeds until it has moved this share of the way to its neighbours.
+# On more, a particle keeps its speeds until it has drifted this far; see `motion.refresh`.
 DRIFT = 0.05
 
 

@@ -16,7 +16,7 @@ from coterie.specs.algorithms import Borgia
 
 # Work is counted in entries read. Visiting a particle costs as much as reading this many.
 _VISIT = 30
-_WORK_PER_CALL = 50_000_000
+_WORK_PER_CALL = 25_000_000
 
 
 class History(NamedTuple):

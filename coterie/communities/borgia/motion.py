@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coterie.affinity.lowlevel import bare_kernel, prefetch
+from coterie.affinity.lowlevel import bare_kernel
 from coterie.arrays import Array, Floats
 from coterie.communities.borgia.swarm import (
     ROUNDING,
@@ -126,8 +126,6 @@ def _renew_pair(swarm: Swarm, entry: int, square: float, diagonal: float) -> Non
     """Set the pulls of an entry of the spread row and of its mirror, which share a distance."""
     particles, entries = swarm.particles, swarm.entries
     neighbour, mirror = column_of(entries, entry), mirror_of(particles, entries, entry)
-    prefetch(entries.attractions, mirror)
-    prefetch(entries.pulls, mirror)
     catch_up(particles, entries, neighbour)
     state = particles[neighbour]
     squared_distance = max(square + _excess(entries, state.start, state.stop, swarm.spread), 0.0)
@@ -159,16 +157,21 @@ def _excess(entries: Entries, start: np.uint64, stop: np.uint64, doubled: Floats
 def _plan_refresh(particles: Array, entries: Entries, particle: int, drift: float) -> None:
     """Sum the pulls, and find the lag at which the row has drifted too far for them."""
     state = particles[particle]
-    total = square = nearness = 0.0
+    total = strongest = square = nearness = 0.0
     for entry in neighbours(particles, particle):
         total += entries.pulls[entry]
+        strongest = max(strongest, entries.pulls[entry])
     for entry in neighbours(particles, particle):
         pull = entries.pulls[entry]
         square += (pull / total) ** 2
         nearness += pull / total * np.sqrt(pull / max(entries.attractions[entry], _LEAST_PULL))
     state.pull = state.fresh_pull = total
     # The row moves √square · total per unit of lag, and its mean 1 / distance is `nearness`.
-    state.stale_lag = drift / (nearness * np.sqrt(square)) / total
+    to_neighbours = 1 / (nearness * np.sqrt(square)) / total
+    # Rows that are nearly equal, like those of a hub's leaves, travel far side by side. Judged
+    # by their distance alone they would be stale after every step.
+    to_change_an_entry = entries.influences[state.start] / 4 / strongest
+    state.stale_lag = drift * max(to_neighbours, to_change_an_entry) if drift else 0.0
 
 
 @bare_kernel
