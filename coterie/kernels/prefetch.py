@@ -3,11 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.extending import intrinsic
 
-from coterie.arrays import Array
+from coterie.arrays import Array, Indices
+from coterie.kernels.jit import inline
+
+Number = int | np.integer[Any]
 
 
 def _define(_: Any, array: Any, index: Any) -> tuple[Any, Callable[..., Any]]:
@@ -26,3 +30,10 @@ def _define(_: Any, array: Any, index: Any) -> tuple[Any, Callable[..., Any]]:
 
 # `prefetch(array, index)` starts to load one element. An index out of range does no harm.
 prefetch: Callable[[Array, int], None] = intrinsic(_define)
+
+
+@inline
+def ahead(array: Indices, position: Number, steps: int) -> int:
+    """The element some steps after a position, or the last one."""
+    element: int = array[min(np.uint64(position) + np.uint64(steps), np.uint64(len(array) - 1))]
+    return element

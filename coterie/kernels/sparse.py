@@ -5,6 +5,7 @@ import numpy as np
 from coterie.arrays import Indices
 from coterie.graph.model import Graph, Network
 from coterie.kernels.jit import kernel
+from coterie.kernels.prefetch import ahead, prefetch
 
 
 def links_of(graph: Graph) -> Network:
@@ -30,6 +31,9 @@ def transpose(network: Network) -> Network:
     rows, values = np.empty_like(indices), np.empty_like(weights)
     for row in range(len(indptr) - 1):
         for entry in range(indptr[row], indptr[row + 1]):
+            prefetch(free, ahead(indices, entry, 32))
+            prefetch(rows, free[ahead(indices, entry, 16)])
+            prefetch(values, free[ahead(indices, entry, 16)])
             slot = free[indices[entry]]
             rows[slot], values[slot] = row, weights[entry]
             free[indices[entry]] += 1

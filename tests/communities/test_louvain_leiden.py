@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
 
+from coterie.communities import leiden
 from coterie.communities.clustering import Adjacency, Problem, detect
 from coterie.graph.build import canonical_edges
 from coterie.graph.model import Graph
@@ -146,6 +147,26 @@ def test_work_that_takes_several_chunks(algorithm):
     network, _ = canonical_edges(nodes, sources, (sources + steps) % nodes, np.ones(edges), False)
     found = cluster(Graph(np.arange(nodes), network, False), algorithm())
     assert groups_of(found.membership) == groups_of(planted)
+
+
+def test_a_prepared_network_can_be_run_again():
+    graph = clustered_graph()
+    level = leiden.prepare(Adjacency(graph).undirected)
+    once = leiden.run(level, 1.0, 0, Progress(), max_iterations=1).membership
+    full = leiden.run(level, 1.0, 0, Progress()).membership
+    assert np.array_equal(full, cluster(graph, Leiden()).membership)
+    assert modularity_of(graph, once) < modularity_of(graph, full)
+
+
+@both
+def test_levels_that_do_not_fit_are_passed_over_on_the_way_down(algorithm, monkeypatch):
+    graph = clustered_graph()
+    usual = cluster(graph, algorithm()).membership
+    monkeypatch.setattr("coterie.communities.multilevel.cycle._KEPT_ENTRIES", 0)
+    found = cluster(graph, algorithm())
+    assert_connected_and_nested(graph, found)
+    assert not np.array_equal(found.membership, usual)
+    assert modularity_of(graph, found.membership) > modularity_of(graph, usual) - 0.01
 
 
 @both

@@ -9,9 +9,9 @@ import numpy as np
 
 from coterie.arrays import Floats, Indices
 from coterie.communities.multilevel.level import CHUNK, Level
-from coterie.communities.multilevel.tally import CACHED_NODES, ahead
+from coterie.communities.multilevel.tally import CACHED_NODES
 from coterie.kernels.jit import kernel
-from coterie.kernels.prefetch import prefetch
+from coterie.kernels.prefetch import ahead, prefetch
 from coterie.progress import Progress
 
 

@@ -14,6 +14,9 @@ from coterie.progress import Progress
 
 # The share of a cycle's time spent on the way up, where each level takes half of what is left.
 _ASCENT = 0.85
+# The entries of coarser levels that are kept for the way down; a level that would exceed it is
+# passed over. Only huge networks with little structure, whose levels barely shrink, get that far.
+_KEPT_ENTRIES = 24_000_000
 
 
 class Task(NamedTuple):
@@ -59,26 +62,41 @@ def cycle(
     Moving nodes on the way down as well is the multilevel refinement of Rotta and Noack (2011).
     """
     level, rules, communities = task.level, task.rules(inertia), start.copy()
-    below: list[tuple[Level, Indices, Indices]] = []
-    ascent = descent = 0.0
+    merges: list[Indices] = []
+    kept: dict[int, tuple[Level, Indices]] = {}
+    room, ascent = len(level.indices) + _KEPT_ENTRIES, 0.0
     while True:
-        left = _ASCENT / 2 ** len(below)
-        share = progress.part(_ASCENT - left, _ASCENT - left / 2)
-        order = visiting_order(level.n_nodes, task.seed + len(below))
-        if below or not settled:
+        depth = len(merges)
+        share = progress.part(_ASCENT * (1 - 0.5**depth), _ASCENT * (1 - 0.5 ** (depth + 1)))
+        order = visiting_order(level.n_nodes, task.seed + depth)
+        if depth or not settled:
             ascent += move_nodes(level, communities, order, rules, share)
         groups = refine(level, communities, order, rules.penalty, share) if refined else communities
         count = int(groups.max(initial=0)) + 1
         if count >= level.n_nodes:
             break
-        below.append((level, order, groups))
+        merges.append(groups)
+        if len(level.indices) <= room:
+            kept[depth], room = (level, order), room - len(level.indices)
         level = aggregate(level, groups, count, share)
         finer, communities = communities, np.empty(count, np.uint32)
         communities[groups] = finer
-    merges = [groups for _, _, groups in below]
-    while below:
-        level, order, groups = below.pop()
-        communities = communities.take(groups)
-        share = share if below else progress.part(_ASCENT, 1)
-        descent += move_nodes(level, communities, order, rules, share)
+    communities, descent = _descend(communities, merges, kept, rules, progress.part(_ASCENT, 1))
     return Outcome(communities, merges, 2 * ascent / task.total, 2 * descent / task.total)
+
+
+def _descend(
+    communities: Indices,
+    merges: list[Indices],
+    kept: dict[int, tuple[Level, Indices]],
+    rules: Rules,
+    progress: Progress,
+) -> tuple[Indices, float]:
+    """Hand the top level's communities down to the first, moving nodes on each level in `kept`."""
+    gain, standstill = 0.0, progress.part(0, 0)
+    for depth in reversed(range(len(merges))):
+        communities = communities.take(merges[depth])
+        if depth in kept:
+            level, order = kept.pop(depth)
+            gain += move_nodes(level, communities, order, rules, standstill if depth else progress)
+    return communities, gain

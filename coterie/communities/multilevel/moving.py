@@ -20,8 +20,8 @@ from coterie.communities.multilevel.tally import (
 from coterie.kernels.jit import inline, kernel
 from coterie.progress import Progress
 
-# Visits per node, on average. Real networks settle within five.
-_MAX_SWEEPS = 50
+# Visits per node, on average. Only nearly random networks go on gaining a little after five.
+_MAX_SWEEPS = 10
 
 
 class Rules(NamedTuple):
@@ -38,6 +38,7 @@ class _Agenda(NamedTuple):
     leads: Weights
     # The first visits wake nobody, because every node is queued a second time.
     quiet_visits: int
+    max_visits: int
 
 
 def move_nodes(
@@ -50,9 +51,9 @@ def move_nodes(
     count = level.n_nodes
     tally = new_tally(count, 2 * count)
     quiet_visits = count * (add_volumes(tally.ledger, level.strengths, communities) == count)
-    agenda = _Agenda(order.copy(), np.zeros(count, np.float32), quiet_visits)
+    agenda = _Agenda(order.copy(), np.zeros(count, np.float32), quiet_visits, _MAX_SWEEPS * count)
     head, tail, gain = 0, count + quiet_visits, 0.0
-    while head < min(tail, _MAX_SWEEPS * count):
+    while head < min(tail, agenda.max_visits):
         head, tail, more = _visit(level, communities, rules, tally, agenda, head, tail)
         gain += more
         progress.report(head / tail)
@@ -79,7 +80,7 @@ def _visit(
     """
     n_nodes, ledger = np.uint32(len(communities)), tally.ledger
     work, gained = 0, 0.0
-    while head < min(tail, _MAX_SWEEPS * len(communities)) and work < CHUNK:
+    while head < min(tail, agenda.max_visits) and work < CHUNK:
         position = np.uint32(head) % n_nodes
         node = agenda.queue[position]
         prefetch_row(level, agenda.queue, position)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from coterie.arrays import Floats, Indices
 from coterie.communities.multilevel.level import Level, Weights
 from coterie.kernels.jit import inline, kernel
-from coterie.kernels.prefetch import prefetch
+from coterie.kernels.prefetch import Number, ahead, prefetch
 
 # Two gains tie when they differ by less than this share of the node's strength. It is well above
 # float32 rounding, so every move truly raises modularity and local moving cannot go in circles.
@@ -20,7 +20,6 @@ TIE = 1e-6
 # Up to this many nodes, their arrays stay in the cache and asking ahead only costs time.
 CACHED_NODES = 20_000
 
-Number = int | np.integer[Any]
 # For each group its total strength, and the weight of the current node's links to it, which is 0
 # between nodes. They lie side by side, so that one cache miss brings both.
 Ledger = NDArray[np.void]
@@ -47,13 +46,6 @@ def add_volumes(ledger: Ledger, strengths: Floats, groups: Indices) -> int:
         ledger[group]["volume"] += strengths[node]
         count = max(count, group + 1)
     return count
-
-
-@inline
-def ahead(array: Indices, position: Number, steps: int) -> int:
-    """The element some steps after a position, or the last one."""
-    element: int = array[min(np.uint64(position) + np.uint64(steps), np.uint64(len(array) - 1))]
-    return element
 
 
 @inline
