@@ -39,11 +39,7 @@ def number_nodes(columns: list[pl.Series], integers: bool, limits: Limits) -> tu
     if integers and ids.dtype == pl.Int64:
         return ids.to_numpy(writable=True), numbers
     names = ids.cast(pl.String).to_list()
-    if len(longest := max(names, key=len, default="")) > limits.max_id_length:
-        raise LimitError(
-            f"The node ID that starts {longest[:40]!r} has {len(longest):,} characters, and the "
-            f"limit is {limits.max_id_length:,}. Shorten it, or raise COTERIE_MAX_ID_LENGTH."
-        )
+    check_id_length(max(names, key=len, default=""), limits)
     return np.array(list(map(int, names)) if integers else names, dtype=object), numbers
 
 
@@ -73,6 +69,14 @@ def check_node_count(count: int, limits: Limits) -> None:
         raise LimitError(
             f"The graph has more than the limit of {limits.max_nodes:,} nodes. "
             "Send a part of it, or raise COTERIE_MAX_NODES."
+        )
+
+
+def check_id_length(longest: str, limits: Limits) -> None:
+    if len(longest) > limits.max_id_length:
+        raise LimitError(
+            f"The node ID that starts {longest[:40]!r} has {len(longest):,} characters, and the "
+            f"limit is {limits.max_id_length:,}. Shorten it, or raise COTERIE_MAX_ID_LENGTH."
         )
 
 

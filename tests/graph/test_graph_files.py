@@ -85,7 +85,7 @@ def test_pajek_without_labels():
     ("text", "edges"),
     [
         ("coordinate real symmetric\n3 3 1\n2 1 0.5", [("1", "2", 0.5)]),
-        ("coordinate integer general\n3 3 1\n2 1 4", [("2", "1", 4)]),
+        ("coordinate integer general\n3 3 1\n2 1 4.5", [("2", "1", 4.5)]),
         ("coordinate pattern general\n3 3 2\n2 1\n1 2", [("1", "2", 1)]),
         ("array real general\n3 3\n0\n7\n0\n0\n0\n0\n0\n0\n0", [("2", "1", 7)]),
     ],
@@ -106,6 +106,8 @@ def test_matrix_market(text, edges):
         ("*Vertices 2\n*Edges\n1", "Line 3"),
         ("*Vertices 2\n*Matrix\n0 1", "incomplete"),
         ("%%MatrixMarket matrix coordinate pattern general\n2 3 1\n1 3", "2 by 3"),
+        ("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 1,5", "Line 3: ','"),
+        ("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 1\x00", "Line 3"),
         ("<html><p>Not found</p></html>", "Pass `format`"),
         ("PK\x03\x04", "workbook"),
         ("", "empty"),

@@ -132,6 +132,13 @@ def test_a_bad_document_is_explained(body, message):
         read(body)
 
 
+def test_node_objects_count_as_markup():
+    limits = Limits(max_markup_bytes=50)
+    assert read({"nodes": list(range(50))}, limits).graph.n_nodes == 50
+    with pytest.raises(LimitError, match="nodes: "):
+        read({"nodes": [{"id": 1, "tags": [{}] * 50}]}, limits)
+
+
 def test_rare_attributes_cannot_fill_memory():
     nodes = [{"id": n, "team": n % 2, f"only {n}": 1} for n in range(20_000)]
     attributes = read({"nodes": nodes, "edges": []}).graph.attributes

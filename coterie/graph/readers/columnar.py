@@ -5,6 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from coterie.errors import InvalidInputError
+from coterie.graph.numbering import check_id_length
 from coterie.graph.options import DIRECTED_IN_PARQUET, ReadOptions
 from coterie.graph.readers.listing import Listing, check_edge_count
 from coterie.graph.readers.names import brief
@@ -25,7 +26,7 @@ def read_columnar(data: bytes, options: ReadOptions, limits: Limits) -> Listing:
     # Polars panics on some damaged files.
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InvalidInputError(
-            f"The body is not valid {options.format}: {brief(str(error))}. "
+            f"The body is not valid {options.format}: {error!s:.200}. "
             "Send the whole file as binary, or name its true `format`."
         ) from None
     listing.directed |= DIRECTED_IN_PARQUET.items() <= metadata.items()
@@ -48,7 +49,7 @@ def _read(frame: pl.LazyFrame, options: ReadOptions, limits: Limits) -> Listing:
     ends = (roles.source, roles.target)
     integers = all(columns[end].dtype.is_numeric() or columns[end].is_empty() for end in ends)
     for end in ends:
-        columns[end] = _ids(columns[end])
+        columns[end] = _ids(columns[end], limits)
     if roles.weight is not None and not columns[roles.weight].dtype.is_numeric():
         texts = columns[roles.weight].cast(pl.String, strict=False)
         columns[roles.weight] = parse_weights(texts, options.decimal, True, _place)
@@ -65,7 +66,7 @@ def _sample(column: pl.Series) -> list[str]:
     return column.cast(pl.String, strict=False).drop_nulls().to_list()
 
 
-def _ids(column: pl.Series) -> pl.Series:
+def _ids(column: pl.Series, limits: Limits) -> pl.Series:
     """Int64 or String. Whole numbers count as integers, since R has only doubles for most."""
     dtype = column.dtype
     if dtype.is_numeric() and not dtype.is_integer():
@@ -87,4 +88,8 @@ def _ids(column: pl.Series) -> pl.Series:
             "Store IDs as integers or as text, or name other columns with `source` and `target`."
         )
     texts = column.cast(pl.String)
-    return texts.replace("", None) if (texts == "").any() else texts
+    # Checked early, since a small file can repeat a huge ID in every row.
+    lengths = texts.str.len_bytes()
+    if (longest := lengths.arg_max()) is not None:
+        check_id_length(texts[longest] or "", limits)
+    return texts.replace("", None) if lengths.min() == 0 else texts

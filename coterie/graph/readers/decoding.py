@@ -66,7 +66,7 @@ def decode_json(data: bytes | memoryview, type: Any, limits: Limits) -> Any:
     try:
         return msgspec.json.decode(data, type=type)
     except msgspec.ValidationError as error:
-        raise InvalidInputError(f"{error}. Correct that value.") from None
+        raise InvalidInputError(f"{error!s:.200}. Correct that value.") from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise InvalidInputError(
             f"The body is not valid JSON: {error}. Send UTF-8 JSON, without NaN or Infinity."

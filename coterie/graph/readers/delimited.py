@@ -24,7 +24,7 @@ def read_delimited(data: bytes, options: ReadOptions, limits: Limits) -> Listing
     data = utf8(data, options.encoding)
     if _ENDS_IN_DICTIONARY.match(data):
         data, options = _without_dictionaries(data, options)
-    text = tidy(data, options)
+    text = tidy(data, options, limits)
     layout = find_layout(text, options)
     konect = _KONECT.match(text.comments[0]) if text.comments else None
     if konect and not options.weight and not layout.named:

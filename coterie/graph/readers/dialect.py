@@ -10,10 +10,14 @@ import polars as pl
 
 from coterie.errors import InvalidInputError
 from coterie.graph.options import SEPARATORS, ReadOptions
+from coterie.graph.readers.listing import check_edge_count
+from coterie.limits import Limits
 
 _SAMPLE_BYTES = 2**16
+_MOST_PREAMBLE_BYTES = 2**20
+_LONGEST_LINE = 2**24
 # `#tag` is a node, so a comment's mark must stand alone. `sep=;` is a hint for Excel.
-_PREAMBLE = re.compile(rb"(?:\s*+(?:[#%]++(?:[ \t][^\r\n]*+)?|sep=.)(?=[\r\n]|\Z))*+\s*(?<![ \t])")
+_PREAMBLE = re.compile(rb"(?:\s*+(?:[#%]++(?:[ \t][^\r\n]*+)?|sep=.)(?=[\r\n]))*+\s*(?<![ \t])")
 _QUOTED = r'"(?:[^"]|"")*"'
 _SPACED_NUMBERS = re.compile(r"\s*\d+ +\d+(\s.*)?|\s*[^\s,;]+ +[^\s,;]+ +\d+,\d+\s*")
 
@@ -34,8 +38,13 @@ class Text(NamedTuple):
             yield [cell.strip() for cell in row] if self.padded else row
 
 
-def tidy(data: bytes, options: ReadOptions) -> Text:
-    start = preamble.end() if (preamble := _PREAMBLE.match(data)) else 0
+def tidy(data: bytes, options: ReadOptions, limits: Limits) -> Text:
+    if len(data) > _MOST_PREAMBLE_BYTES:
+        # Refuses at once what would be slow to parse, even if every other line is blank.
+        check_edge_count(data.count(b"\n" if b"\n" in data else b"\r") // 3, limits)
+    start = (
+        preamble.end() if (preamble := _PREAMBLE.match(data, endpos=_MOST_PREAMBLE_BYTES)) else 0
+    )
     lines = data[:start].decode().splitlines()
     body, first_line = data[start:], len(lines) + 1
     separator = SEPARATORS[options.separator] if options.separator else _find_separator(body)
@@ -96,7 +105,8 @@ def _rewritten(body: bytes, separator: str, first_line: int) -> bytes:
 
 
 def _parse(body: bytes, separator: str, first_line: int) -> Iterator[list[str]]:
-    lines = io.TextIOWrapper(io.BytesIO(body), encoding="utf-8", newline="")
+    file = io.TextIOWrapper(io.BytesIO(body), encoding="utf-8", newline="")
+    lines = iter(lambda: file.readline(_LONGEST_LINE), "")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     lines_done = 0
     try:

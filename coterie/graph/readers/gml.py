@@ -18,17 +18,17 @@ from coterie.limits import Limits
 
 # What other programs write and NetworkX would refuse or misread. It takes `1e-05` for `1 e -5`.
 _QUIRKS = re.compile(
-    r'(?P<string>"[^"]*")|(?P<comment>#.*)'
+    r'(?P<string>"[^"]*")|(?P<comment>#.*)|(?P<direction>\bdirected(?=\s+[01]))'
     r"|(?<=\s)(?:(?P<mantissa>[-+]?\d+)(?=[eE][-+]?\d)|(?P<special>(?i:nan|[-+]?inf))(?=[\s\]]))"
 )
-_OUTSIDE_STRINGS = re.compile(r'"[^"]*"')
+_STRINGS = re.compile(r'"[^"]*"')
 
 
 def read_gml(data: bytes, options: ReadOptions, limits: Limits) -> Listing:
     text = _QUIRKS.sub(
         _mended, utf8(data, options.encoding).decode().replace("\r\n", "\n").replace("\r", "\n")
     )
-    structure = _OUTSIDE_STRINGS.sub("", text)
+    structure = _STRINGS.sub("", text)
     check_nesting(structure.encode(), limits)
     check_node_count(len(re.findall(r"\bnode\s*\[", structure)), limits)
     check_edge_count(len(re.findall(r"\bedge\s*\[", structure)), limits)
@@ -57,6 +57,8 @@ def _mended(quirk: re.Match[str]) -> str:
             return re.sub(
                 r"[\n\v\f\x1c-\x1e\x85\u2028\u2029]", lambda c: f"&#{ord(c[0])};", quirk[0]
             )
+        case "direction":
+            return "stated_direction"
         case "mantissa":
             return quirk[0] + "."
         case "special":
@@ -66,14 +68,15 @@ def _mended(quirk: re.Match[str]) -> str:
 
 def _parse(text: str) -> Any:
     """As a directed multigraph, which keeps repeated edges and the order of each edge's ends."""
-    text = re.sub(r'("[^"]*")|\bdirected(?=\s+[01])', lambda m: m[1] or "stated_direction", text)
-    text = re.sub(r'^((?:"[^"]*"|[^"])*?\bgraph\s*\[)', r"\1 directed 1 multigraph 1 ", text)
+    marks = re.finditer(r'"[^"]*"|(\bgraph\s*\[)', text)
+    if start := next((mark.end() for mark in marks if mark[1]), 0):
+        text = f"{text[:start]} directed 1 multigraph 1 {text[start:]}"
     try:
         return nx.parse_gml(text, label=None)
     # NetworkX takes the structure on trust, and fails in many ways where it is wrong.
     except (nx.NetworkXError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise InvalidInputError(
-            f"The body is not valid GML: {str(error)[:200]}. Correct it, or export the graph again."
+            f"The body is not valid GML: {error!s:.200}. Correct it, or export the graph again."
         ) from None
 
 

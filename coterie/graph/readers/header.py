@@ -14,7 +14,7 @@ from coterie.graph.readers.tables import SAMPLE_ROWS, Column
 
 Row = list[str]
 
-MOST_COLUMNS = 1000
+_MOST_COLUMNS = 1000
 _MOST_TITLE_ROWS = 20
 # Names for a column of nodes, which are also what made-up nodes are called: `user1`, `node_a`.
 _NODE_WORD = re.compile(
@@ -32,16 +32,10 @@ class Layout(NamedTuple):
 
 
 def find_layout(text: Text, options: ReadOptions) -> Layout:
-    filled = ((number, _trimmed(row)) for number, row in enumerate(text.rows()) if any(row))
-    sample = dict(islice(filled, SAMPLE_ROWS))
+    sample = _sample(text)
     numbers, rows = list(sample), list(sample.values())
     if not rows:
         raise InvalidInputError("The table is empty. Give a source and a target in each row.")
-    if max(map(len, rows)) > MOST_COLUMNS:
-        raise InvalidInputError(
-            f"The table has more than {MOST_COLUMNS} columns. Remove some, or for an adjacency "
-            "matrix pass `format=matrix`."
-        )
     start, has_header = _find_start(rows, options)
     body = rows[start + has_header :]
     header = rows[start] if has_header else _header_in_comment(text, body, options)
@@ -51,6 +45,20 @@ def find_layout(text: Text, options: ReadOptions) -> Layout:
     titles = header or [str(position + 1) for position in range(width)]
     table = [Column(title.strip(), _cells(body, i)) for i, title in enumerate(titles)]
     return Layout(table, bool(header), numbers[start] + has_header)
+
+
+def _sample(text: Text) -> dict[int, Row]:
+    """The first rows that are not blank, by their number."""
+    filled = ((number, _trimmed(row)) for number, row in enumerate(text.rows()) if any(row))
+    sample = {}
+    for number, row in islice(filled, SAMPLE_ROWS):
+        if len(row) > _MOST_COLUMNS:
+            raise InvalidInputError(
+                f"The table has more than {_MOST_COLUMNS} columns. Remove some, or for an "
+                "adjacency matrix pass `format=matrix`."
+            )
+        sample[number] = row
+    return sample
 
 
 def _trimmed(row: Row) -> Row:
@@ -91,7 +99,8 @@ def _names_columns(row: Row, options: ReadOptions) -> bool:
 def _may_follow_titles(start: int, rows: list[Row]) -> bool:
     """Whether this row fits the rows below, while those above cannot be edges among them."""
     below = rows[start + 1 :]
-    if below and len(rows[start]) > max(map(len, below)) and _names_in(below[0]):
+    if below and len(rows[start]) > max(map(len, below)) and names.find_ends(below[0]):
+        # A title with words like `from` and `to` in it, above the true header.
         return False
     nodes = {cell for row in below for cell in row[:2]}
     width = len(rows[start])
@@ -99,10 +108,6 @@ def _may_follow_titles(start: int, rows: list[Row]) -> bool:
         not all([*row, ""][:2]) or (nodes.isdisjoint(row[:2]) and not _fits(row, width))
         for row in rows[:start]
     )
-
-
-def _names_in(row: Row) -> bool:
-    return names.find_ends(row) is not None
 
 
 def _fits(row: Row, width: int) -> bool:

@@ -29,12 +29,12 @@ def is_object(raw: msgspec.Raw) -> bool:
     return bool(re.match(rb"\{", raw))
 
 
-def check_item_size(size: int, name: str, limits: Limits) -> None:
-    """What is decoded in one piece takes many times its size, as markup does."""
+def check_free_form_size(size: int, name: str, limits: Limits) -> None:
+    """JSON that is held as Python objects takes many times its size, as markup does."""
     if size > limits.max_markup_bytes:
         raise LimitError(
-            f"{name}: a single value is over the limit of {limits.max_markup_bytes:,} bytes. "
-            "Make it smaller, or raise COTERIE_MAX_MARKUP_BYTES."
+            f"{name}: this is over the limit of {limits.max_markup_bytes:,} bytes. "
+            "Leave out attributes, or raise COTERIE_MAX_MARKUP_BYTES."
         )
 
 
@@ -57,7 +57,7 @@ def batches(
         nested = _STARTS_WITH_CONTAINER.match(text, start)
         comma = (_BETWEEN_CONTAINERS if nested else _BETWEEN_SCALARS).search(text, start + size)
         end = comma.start(1) if comma else len(text)
-        check_item_size(end - start - _BATCH_BYTES, name, limits)
+        check_free_form_size(end - start - _BATCH_BYTES, f"An item of {name}", limits)
         try:
             items = _decode(b"".join((b"[", text[start:end], b"]")), preferred)
         except (msgspec.ValidationError, UnicodeDecodeError) as error:

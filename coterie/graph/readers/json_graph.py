@@ -14,7 +14,13 @@ from coterie.graph.numbering import PLAIN_INTEGER, joined
 from coterie.graph.options import ReadOptions
 from coterie.graph.readers import names
 from coterie.graph.readers.decoding import decode_json, utf8
-from coterie.graph.readers.json_arrays import ABSENT, batches, check_item_size, is_array, is_object
+from coterie.graph.readers.json_arrays import (
+    ABSENT,
+    batches,
+    check_free_form_size,
+    is_array,
+    is_object,
+)
 from coterie.graph.readers.listing import Listing
 from coterie.graph.readers.plain_edges import PLAIN_EDGE_DECODERS, PlainEdge
 from coterie.graph.readers.records import EdgeRecords, NodeRecords, Record
@@ -54,10 +60,12 @@ def read_json(data: bytes, options: ReadOptions, limits: Limits) -> Listing:
     edges = EdgeRecords(lambda row: f"{key}[{row}]", options, limits)
     _read_nodes(nodes, document.nodes, limits)
     renamed = options.source or options.target or options.weight
-    for batch in batches(
-        getattr(document, key), key, limits, () if renamed else PLAIN_EDGE_DECODERS
-    ):
-        add_edges(edges, _take_nodes(nodes, batch) if key == "elements" else batch)
+    raw = getattr(document, key)
+    for batch in batches(raw, key, limits, () if renamed else PLAIN_EDGE_DECODERS):
+        if key == "elements":
+            batch = _take_nodes(nodes, batch)
+            check_free_form_size(len(raw) if nodes.are_objects else 0, key, limits)
+        add_edges(edges, batch)
     directed = document.directed
     if directed is None and document.options:
         directed = document.options.type in ("directed", "mixed")
@@ -109,8 +117,9 @@ def _read_nodes(nodes: NodeRecords, raw: Raw, limits: Limits) -> None:
     if not is_object(raw):
         for batch in batches(raw, "nodes", limits):
             _add_nodes(nodes, batch)
+            check_free_form_size(len(raw) if nodes.are_objects else 0, "nodes", limits)
         return
-    check_item_size(len(raw), "nodes", limits)
+    check_free_form_size(len(raw), "nodes", limits)
     by_id = decode_json(bytes(raw), dict[str, Record], limits)
     nodes.add(list(by_id), _unwrapped(list(by_id.values())))
 

@@ -26,6 +26,7 @@ Row = list[str]
 
 # Passed over at once, since a matrix is mostly these. The last is how NumPy saves a zero.
 _ZEROS = {"", "0", "0.0", "0,0", "0.000000000000000000e+00"}
+_NOT_NUMERIC = re.compile(rb"[^-+.0-9eE \t\n]")
 
 
 class Entries(NamedTuple):
@@ -43,7 +44,7 @@ class _Frame(NamedTuple):
 
 
 def read_matrix(data: bytes, options: ReadOptions, limits: Limits) -> Listing:
-    text = tidy(utf8(data, options.encoding), options)
+    text = tidy(utf8(data, options.encoding), options, limits)
     frame = _find_frame(text, options)
     check_node_count(frame.size, limits)
     row_labels, rows, columns, cells = _filled_cells(text, frame, limits)
@@ -62,7 +63,10 @@ def read_matrix_market(data: bytes, options: ReadOptions, limits: Limits) -> Lis
     # Network Repository writes the banner with a single `%`, and SciPy wants a final newline.
     data = b"%%" + utf8(data, options.encoding).lstrip(b"% \r\n") + b"\n"
     data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    # SciPy would cut a fraction off silently.
+    data = re.sub(rb"(?i)\A(.{0,60})\binteger\b", rb"\1real", data[:80]) + data[80:]
     try:
+        _check_numeric(data)
         n_rows, n_columns, n_entries, _, field, symmetry = scipy.io.mminfo(io.BytesIO(data))
         if n_rows != n_columns or field == "complex":
             raise ValueError(f"it is {n_rows} by {n_columns} and {field}")
@@ -71,11 +75,19 @@ def read_matrix_market(data: bytes, options: ReadOptions, limits: Limits) -> Lis
         matrix = scipy.sparse.coo_array(scipy.io.mmread(io.BytesIO(data), spmatrix=False))
     except (ValueError, OverflowError) as error:
         raise InvalidInputError(
-            f"The Matrix Market file cannot be read: {str(error).rstrip('.')}. "
+            f"The Matrix Market file cannot be read: {str(error).rstrip('.'):.200}. "
             "Give a square matrix of real numbers, integers or a pattern."
         ) from None
     entries = Entries(matrix.row, matrix.col, matrix.data.astype(np.float64))
     return _listing(entries, pl.Series(np.arange(1, n_rows + 1)), options)
+
+
+def _check_numeric(data: bytes) -> None:
+    """SciPy reads `1,5` as 1, and crashes on a NUL."""
+    comments = re.match(rb"(?:\s*%.*)*+", data)
+    if stray := _NOT_NUMERIC.search(data, comments.end() if comments else 0):
+        line = data.count(b"\n", 0, stray.start()) + 1
+        raise ValueError(f"Line {line}: {stray[0].decode('latin-1')!r} is no part of a number")
 
 
 def as_edges(entries: Entries, size: int) -> tuple[Entries, bool]:

@@ -115,7 +115,7 @@ def _find_ends(
         free = [i for i in free if i not in given]
     if named:
         free = [i for i in free if not names.find_weights([header[i]])]
-        telling = [i for i in free if not _is_known(header[i])]
+        telling = [i for i in free if not _is_known(header[i]) or _repeats_ids(table[i])]
         free = telling if len(telling) >= given.count(None) else free
     if len(free) < given.count(None) or (
         given == [None, None] and not _starts_with_ends([table[i] for i in free])
@@ -131,6 +131,11 @@ def _find_ends(
 
 def _is_known(name: str) -> bool:
     return bool(_KNOWN.fullmatch(names.plain(name)))
+
+
+def _repeats_ids(column: Column) -> bool:
+    """An `id` that repeats is a node's, not the edge's."""
+    return names.plain(column.name) == "id" and len(set(column.sample)) < len(column.sample)
 
 
 def _starts_with_ends(table: list[Column]) -> bool:

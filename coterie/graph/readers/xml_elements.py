@@ -15,7 +15,7 @@ _CHUNK_BYTES = 2**14
 
 
 def elements(data: bytes, root: str, tags: Collection[str], limits: Limits) -> Iterator[Element]:
-    """Each element with one of the `tags` as it ends, after which it is dropped from the tree.
+    """Each element with one of the `tags` as it ends, after which the tree forgets it.
 
     The root's namespace is taken off all tags, since versions of a format differ in little else.
     """
@@ -37,7 +37,9 @@ def elements(data: bytes, root: str, tags: Collection[str], limits: Limits) -> I
             element.tag = element.tag.removeprefix(prefix)
             if element.tag in tags and open_elements:
                 yield element
-                open_elements[-1].remove(element)
+                # All of them at once, since to look for one child takes a scan.
+                if open_elements[-1].tag.removeprefix(prefix) not in ("node", "edge"):
+                    del open_elements[-1][:]
     except DefusedXmlException:
         raise InvalidInputError(
             "The XML document declares entities or attribute defaults, which are not expanded. "
@@ -46,7 +48,7 @@ def elements(data: bytes, root: str, tags: Collection[str], limits: Limits) -> I
     # The last two are about the encoding that the document declares.
     except (ParseError, LookupError, ValueError) as error:
         raise InvalidInputError(
-            f"The body is not valid XML: {error}. Correct it, or export the graph again."
+            f"The body is not valid XML: {error!s:.200}. Correct it, or export the graph again."
         ) from None
 
 
