@@ -1,4 +1,5 @@
 import json
+from unittest.mock import Mock
 
 import networkx as nx
 import numpy as np
@@ -185,6 +186,16 @@ def test_the_run_ends_in_one_particle_on_any_weights(seed, penalty, drift):
     assert len(history.merges) == 29
     assert np.isfinite(history.times).all()
     assert all(len(cut(problem, history, rule)) == 30 for rule in CUTS)
+
+
+def test_a_hubs_leaves_are_not_refreshed_in_every_step():
+    problem = problem_of(from_networkx(nx.star_graph(100)))
+    reports = []
+    for drift in (0.0, DRIFT):
+        progress = Mock()  # a report follows each fixed amount of work
+        simulate(problem.adjacency.undirected, problem.affinity, Borgia(), drift, progress)
+        reports.append(progress.report.call_count)
+    assert reports[1] < reports[0] / 4
 
 
 def test_a_pair_with_one_direction_still_attracts():

@@ -22,7 +22,7 @@ NONE = 0
 LINK = np.dtype(
     [
         ("weight", "f8"),
-        # The partner's volume and first node when the link was last filed.
+        # The partner's volume and first node when the link was last rated.
         ("volume", "f8"),
         ("first_node", "i8"),
         ("partner", "i8"),
@@ -42,12 +42,16 @@ def insert(links: Array, root: int, link: int) -> int:
     return _attach(links, root, parent, side, link)
 
 
+@inline
+def find(links: Array, root: int, partner: int) -> int:
+    """The link to a partner, or NONE. The caller may change its weight, volume and first node."""
+    return _descend(links, root, partner)[0]
+
+
 @kernel
-def remove(links: Array, root: int, partner: int) -> tuple[int, int]:
-    """Take out the link to a partner. Returns the new root, and the link or NONE."""
-    link, parent, side = _descend(links, root, partner)
-    if link == NONE:
-        return root, link
+def remove(links: Array, root: int, link: int) -> int:
+    """Take out a link that the tree has. Returns the new root."""
+    _, parent, side = _descend(links, root, links[link].partner)
     # Any leaf below shares the link's path so far, and can take its place.
     leaf, above, turn = link, parent, side
     while links[leaf].children[0] != NONE or links[leaf].children[1] != NONE:
@@ -59,7 +63,7 @@ def remove(links: Array, root: int, partner: int) -> tuple[int, int]:
         links[leaf].children[0] = links[link].children[0]
         links[leaf].children[1] = links[link].children[1]
         root = _attach(links, root, parent, side, leaf)
-    return root, link
+    return root
 
 
 @kernel
@@ -99,7 +103,7 @@ def _duel(links: Array, early: int, late: int, share: float) -> tuple[int, float
     return early, lead / slope if slope < 0 else np.inf
 
 
-@kernel
+@inline
 def _descend(links: Array, root: int, partner: int) -> tuple[int, int, int]:
     """The link to a partner or NONE, its parent, and its side. Expires the links on the way."""
     path = scramble(0, partner)

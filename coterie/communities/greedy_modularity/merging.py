@@ -11,17 +11,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coterie.affinity.lowlevel import bare_kernel
 from coterie.arrays import Array, Integers
 from coterie.communities.greedy_modularity.links import (
     LINK,
     NONE,
     ROUNDING,
     best_link,
+    find,
     insert,
     remove,
 )
 from coterie.graph.model import Network
-from coterie.kernels.jit import inline, kernel
+from coterie.kernels.jit import inline
 from coterie.kernels.tournament import NO_BID, Bid, empty_board, leader, offer, post
 from coterie.progress import Progress
 
@@ -80,7 +82,7 @@ def _singletons(volumes: Array, weights: Array) -> _State:
     return _State(communities, links, np.zeros(2 * len(links), _END), empty_board(len(volumes)))
 
 
-@kernel
+@bare_kernel
 def _open_links(state: _State, first: int, stop: int) -> None:
     for link in range(first, stop):
         _enlist(state, 2 * link)
@@ -88,7 +90,7 @@ def _open_links(state: _State, first: int, stop: int) -> None:
         _file(state, link)
 
 
-@kernel
+@bare_kernel
 def _merge_some(state: _State, merges: Integers, done: int, queue: Integers) -> tuple[int, bool]:
     """Go on merging for a while. Returns the number of merges so far, and whether that is all."""
     communities, links, _, board = state
@@ -102,7 +104,8 @@ def _merge_some(state: _State, merges: Integers, done: int, queue: Integers) -> 
         link = best_link(links, communities[owner].root, communities[owner].share, queue)
         partner = links[link].partner
         if links[link].volume != communities[partner].volume:
-            _file(state, _unfile(state, owner, partner))
+            _unfile(state, link)
+            _file(state, link)
             continue
         post(board, owner, _bid(state, owner, link))
         if leader(board) == owner:
@@ -112,7 +115,7 @@ def _merge_some(state: _State, merges: Integers, done: int, queue: Integers) -> 
     return done, leader(board) < 0
 
 
-@kernel
+@bare_kernel
 def _merge(state: _State, kept: int, gone: int) -> int:
     """Make one community of two. Returns the number of links that this moved."""
     communities, links, ends, board = state
@@ -121,58 +124,81 @@ def _merge(state: _State, kept: int, gone: int) -> int:
     communities[kept].volume += communities[gone].volume
     communities[kept].share += communities[gone].share
     communities[kept].first_node = min(communities[kept].first_node, communities[gone].first_node)
-    _close(state, _unfile(state, kept, gone))
     following = communities[gone].head
     while following != NONE:
         end, following = following, ends[following].next
         if ends[end].community == _CLOSED:
             continue
-        neighbour = ends[end ^ 1].community
-        link, parallel = _unfile(state, gone, neighbour), _unfile(state, kept, neighbour)
-        if parallel == NONE:
+        link, neighbour = end // 2, ends[end ^ 1].community
+        if links[link].partner == gone:  # its own tree is dropped as a whole
+            _unfile(state, link)
+        if neighbour == kept:
+            _close(state, link)
+            continue
+        parallel = _link_between(state, kept, neighbour)
+        if parallel != NONE:
+            links[parallel].weight += links[link].weight
+            _rate(state, parallel)
+            _close(state, link)
+        else:
             ends[end].community = kept
             _enlist(state, end)
             _file(state, link)
-        else:
-            links[parallel].weight += links[link].weight
-            _close(state, link)
-            _file(state, parallel)
     post(board, gone, NO_BID)
     return int(communities[gone].degree)
 
 
-@kernel
+@bare_kernel
 def _file(state: _State, link: int) -> None:
-    """Give a link to its larger end, with its gain as it is now."""
-    communities, links, ends, board = state
+    """Give a link to its larger end."""
+    communities, links, ends, _ = state
     owner, partner = ends[2 * link].community, ends[2 * link + 1].community
     if communities[owner].volume < communities[partner].volume:
         owner, partner = partner, owner
-    links[link].partner, links[link].volume = partner, communities[partner].volume
-    links[link].first_node = communities[partner].first_node
+    links[link].partner = partner
     communities[owner].root = insert(links, communities[owner].root, link)
-    offer(board, owner, _bid(state, owner, link))
+    _rate(state, link)
 
 
-@kernel
-def _unfile(state: _State, owner: int, partner: int) -> int:
-    """Take the link between two communities from whichever owns it. NONE if there is none."""
+@bare_kernel
+def _unfile(state: _State, link: int) -> None:
+    owner = state.communities[_owner_of(state, link)]
+    owner.root = remove(state.links, owner.root, link)
+
+
+@bare_kernel
+def _rate(state: _State, link: int) -> None:
+    """Bring a link's gain up to date, and its owner's bid with it."""
+    rated, owner = state.links[link], _owner_of(state, link)
+    partner = state.communities[rated.partner]
+    rated.volume, rated.first_node = partner.volume, partner.first_node
+    offer(state.board, owner, _bid(state, owner, link))
+
+
+@bare_kernel
+def _link_between(state: _State, large: int, small: int) -> int:
+    """The link between two communities, or NONE."""
     communities, links, _, _ = state
-    if communities[owner].volume < communities[partner].volume:
-        owner, partner = partner, owner
-    communities[owner].root, link = remove(links, communities[owner].root, partner)
-    if link == NONE:  # the smaller may have been the larger when the link was filed
-        communities[partner].root, link = remove(links, communities[partner].root, owner)
-    return link
+    if communities[large].volume < communities[small].volume:
+        large, small = small, large
+    link = find(links, communities[large].root, small)
+    # The smaller may have been the larger when the link was rated.
+    return link if link != NONE else find(links, communities[small].root, large)
+
+
+@inline
+def _owner_of(state: _State, link: int) -> int:
+    both = state.ends[2 * link].community + state.ends[2 * link + 1].community
+    return int(both - state.links[link].partner)
 
 
 @inline
 def _bid(state: _State, owner: int, link: int) -> Bid:
     """The link's gain, ranked by the first nodes of its two communities."""
-    community, filed = state.communities[owner], state.links[link]
-    expected = filed.volume * community.share
-    gain, error = filed.weight - expected, ROUNDING * (filed.weight + expected)
-    nodes = community.first_node, filed.first_node
+    community, rated = state.communities[owner], state.links[link]
+    expected = rated.volume * community.share
+    gain, error = rated.weight - expected, ROUNDING * (rated.weight + expected)
+    nodes = community.first_node, rated.first_node
     return Bid(gain - error, gain + error, (min(nodes) << 32) + max(nodes))
 
 
