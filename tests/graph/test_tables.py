@@ -83,6 +83,7 @@ def test_ways_to_save_numbered_nodes(text):
         [("user1", "user2"), ("user3", "user4")],
         [("node1", "node2")],
         [("x", "1"), ("1", "2")],
+        [("#tag", "1"), ("1", "2")],
         [("person", "friend"), ("friend", "bob")],
         [("a", "b"), ("from", "to"), ("to", "a")],
         [('5"', "a"), ("b", '7"'), ("O'Neil", "b")],

@@ -13,7 +13,8 @@ from coterie.graph.readers.numbers import parse_weights
 from coterie.graph.readers.tables import SAMPLE_ROWS, Column, choose_roles, table_listing
 from coterie.limits import Limits
 
-ARROW_MAGIC = b"ARROW1"
+_ARROW_FILE = b"ARROW1"
+_END_OF_STREAM = b"\xff\xff\xff\xff\x00\x00\x00\x00"
 
 # Up to here, a double holds every integer.
 _LARGEST_EXACT = 2**53
@@ -36,8 +37,11 @@ def read_columnar(data: bytes, options: ReadOptions, limits: Limits) -> Listing:
 def _scan(data: bytes, options: ReadOptions, limits: Limits) -> pl.LazyFrame:
     if options.format == "parquet":
         return pl.scan_parquet(data)
-    if data.startswith(ARROW_MAGIC):
+    if data.startswith(_ARROW_FILE):
         return pl.scan_ipc(data)
+    if not data.endswith(_END_OF_STREAM):
+        # Polars would take the batches that are complete for the whole stream.
+        raise OSError("it has no end marker")
     return pl.read_ipc_stream(data, n_rows=limits.max_edges + 1).lazy()
 
 

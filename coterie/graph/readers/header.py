@@ -122,7 +122,7 @@ def _may_be_title(start: int, rows: list[Row]) -> bool:
     numeric_ids = all(is_number(cell) for other in below[-3:] for cell in other[:2])
     longer = len(row) > mode(map(len, below))
     if row[0].startswith(("#", "%")):
-        return numeric_ids or (longer and not is_number(row[-1]))
+        return row[0].endswith(":") or (longer and (numeric_ids or not is_number(row[-1])))
     return numeric_ids and longer and not any(map(is_number, row[:2])) and len(row) > 3
 
 
