@@ -69,7 +69,7 @@ class PlantedPartition(AlgorithmSpec):
     """Split any larger community again."""
 
     def cost(self, shape: Shape) -> Cost:
-        return Leiden().cost(shape).repeated(1.5)
+        return Leiden().cost(shape).repeated(1.4)
 
 
 class Auto(AlgorithmSpec):
@@ -83,7 +83,7 @@ class Auto(AlgorithmSpec):
         plan = plan_search(shape.nodes, shape.edges)
         run = PlantedPartition().cost(shape)
         at_once = 2 * plan.views if plan.side_by_side else 1
-        return Cost(run.seconds * plan.rungs * plan.views, run.memory * at_once)
+        return Cost(plan.usual_runs * (run.seconds + 3e-4), at_once * run.memory)
 
 
 class DendrogramSpec(AlgorithmSpec):

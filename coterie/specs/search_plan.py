@@ -21,6 +21,11 @@ class SearchPlan(NamedTuple):
     # Whether runs go on threads. Those of the largest networks do not, to save memory.
     side_by_side: bool
 
+    @property
+    def usual_runs(self) -> int:
+        """Few searches use more than a full ladder. The winner runs once more."""
+        return min(self.rungs, _FULL) * self.views + 1
+
     def resolution(self, rung: int, origin: float = 1.0) -> float:
         """The resolution so many rungs above `origin`, short enough to read in a spec."""
         return float(f"{origin * self.ratio**rung:.3g}")

@@ -15,7 +15,7 @@ class RunnerUp(BaseModel):
     """The network that it ran on. Null is the job's own affinity, or else the graph itself."""
     algorithm: Algorithm
     score: float
-    """The nats that its communities save in describing the graph. Higher is better."""
+    """As the selection's own `score`."""
     n_communities: int
 
 
@@ -29,8 +29,11 @@ class Selection(BaseModel):
     message: str | None = None
     """Says so in plain words when they do not."""
     score: float
-    """The nats that the chosen communities save in describing the graph. Higher is better."""
+    """The nats that the communities save in describing the graph, times the share of them that
+    other methods confirm. Higher is better, and above 0 beats chance."""
+    margin: float
+    """Scores this close to the highest are tied, and the lowest resolution among them wins."""
     n_candidates: int
     """How many methods were tried."""
     runners_up: list[RunnerUp]
-    """The next best methods that gave other communities, best first."""
+    """The best methods that gave other communities, best first, without any size limit."""

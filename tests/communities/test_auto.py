@@ -87,9 +87,18 @@ def test_heavy_tailed_weights_do_not_hide_the_groups(directed):
     assert agreement(groups, found.membership)["ami"] > 0.95
     assert agreement(groups, run(graph, Leiden()).membership)["ami"] < 0.9
     selection = selection_of(found)
-    scores = [selection.score, *(other.score for other in selection.runners_up)]
+    scores = [selection.score + selection.margin, *(other.score for other in selection.runners_up)]
     assert len(scores) == 6
     assert scores == sorted(scores, reverse=True)
+
+
+def test_of_tied_scores_the_lowest_resolution_wins(monkeypatch):
+    graph = from_networkx(nx.ring_of_cliques(30, 5))
+    monkeypatch.setattr(Ladder, "standard_error", lambda ladder, run: run.partition.evidence / 2)
+    found = run(graph)
+    selection = selection_of(found)
+    assert found.membership.max() + 1 < selection.runners_up[0].n_communities == 30
+    assert 0 < selection.runners_up[0].score - selection.score <= selection.margin
 
 
 @pytest.mark.parametrize("cliques", [30, 300])

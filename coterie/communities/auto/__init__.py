@@ -5,6 +5,7 @@ explain, and how much of that the neighbouring methods find too. See docs/method
 """
 
 from dataclasses import replace
+from itertools import takewhile
 
 from coterie.arrays import Floats, Indices
 from coterie.communities import clustering
@@ -34,24 +35,22 @@ def detect(problem: Problem, spec: Auto, progress: Progress) -> Clustering:
     if _suits_borgia(problem, spec):
         runs.append(run_borgia(problem, ladder, progress.part(0.8, 0.85)))
     runs.sort(key=ladder.score, reverse=True)
-    has_structure = ladder.score(runs[0]) > 0
-    choice, rung = Choice(None, Leiden(), problem), 0
-    if has_structure:
-        choice, _, rung = runs[0]
+    margin = ladder.standard_error(runs[0])
+    winner = _winner(ladder, runs, margin)
 
-    choice = _limited(choice, spec.max_community_size)
+    choice = _limited(winner.choice if winner else Choice(None, Leiden(), problem), spec)
     # The search keeps no hierarchies, which would multiply its memory, so the winner runs again.
     found = clustering.detect(choice.problem, choice.algorithm, progress.part(0.85, 0.95))
-    final = Run(choice, ladder.partition(found.membership), rung)
-    winner = runs[0] if has_structure else final
+    final = Run(choice, ladder.partition(found.membership), winner.rung if winner else 0)
 
     excuse = _NO_STRUCTURE if problem.affinity is None else _NO_STRUCTURE_IN_AFFINITY
     selection = Selection(
-        has_structure=has_structure,
-        message=None if has_structure else excuse,
-        score=ladder.score(winner),
+        has_structure=winner is not None,
+        message=None if winner else excuse,
+        score=ladder.score(winner or final),
+        margin=margin,
         n_candidates=len(runs),
-        runners_up=_runners_up(ladder, runs, winner.partition),
+        runners_up=_runners_up(ladder, runs, (winner or final).partition),
     )
     nodes = {"stability": ladder.stability(final, progress.part(0.95, 1))}
     return replace(found, nodes=nodes, summary={"selection": selection.model_dump()}, choice=choice)
@@ -82,11 +81,21 @@ def _suits_borgia(problem: Problem, spec: Auto) -> bool:
     return small and problem.affinity is None and spec.max_community_size is None
 
 
-def _limited(choice: Choice, max_community_size: int | None) -> Choice:
-    if max_community_size is None:
+def _winner(ladder: Ladder, ranking: list[Run], margin: float) -> Run | None:
+    """The best run of the coarsest partition that ties for first, if any beats chance."""
+    least = ladder.score(ranking[0]) - margin
+    tied = list(takewhile(lambda run: (score := ladder.score(run)) > 0 and score >= least, ranking))
+    if not tied:
+        return None
+    coarsest = min(tied, key=lambda run: run.rung).partition
+    return next(run for run in tied if run.partition is coarsest)
+
+
+def _limited(choice: Choice, spec: Auto) -> Choice:
+    if spec.max_community_size is None:
         return choice
-    algorithm = choice.algorithm.model_copy(update={"max_community_size": max_community_size})
-    return replace(choice, algorithm=algorithm)
+    limit = {"max_community_size": spec.max_community_size}
+    return replace(choice, algorithm=choice.algorithm.model_copy(update=limit))
 
 
 def _runners_up(ladder: Ladder, ranking: list[Run], winner: Partition) -> list[RunnerUp]:

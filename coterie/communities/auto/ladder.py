@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from hashlib import blake2b
-from math import fsum
+from math import fsum, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -99,6 +99,14 @@ class Ladder:
         """The evidence, of which only the share that the jury confirms counts in favour."""
         saved = run.partition.evidence
         return saved * self._agreement(run.partition, run.rung) if saved > 0 else saved
+
+    def standard_error(self, run: Run) -> float:
+        """Of a score, from how far the jurors differ among themselves."""
+        jury = self._jury(run.partition, run.rung)
+        if run.partition.evidence <= 0 or len(jury) < 2:
+            return 0.0
+        spread = float(np.std([self._overlap(run.partition, juror) for juror in jury], ddof=1))
+        return run.partition.evidence * spread / sqrt(len(jury))
 
     def best_score(self) -> float:
         best = -np.inf

@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from coterie.affinity.network import affinity_network
-from coterie.communities import borgia
 from coterie.communities.auto.ladder import Ladder, Run
-from coterie.communities.clustering import Choice, Problem
+from coterie.communities.clustering import Choice, Problem, detect
 from coterie.communities.multilevel.level import renumber
 from coterie.kernels.sparse import components
 from coterie.progress import Progress
@@ -62,7 +61,7 @@ def run_borgia(problem: Problem, ladder: Ladder, progress: Progress) -> Run:
     links = problem.adjacency.links_for(algorithm)
     network = affinity_network(links, affinity, problem.seed, progress.part(0, 0.1)).network
     choice = Choice(affinity, algorithm, replace(problem, affinity=network))
-    membership = borgia.detect(choice.problem, algorithm, progress.part(0.1, 1)).membership
+    membership = detect(choice.problem, algorithm, progress.part(0.1, 1)).membership
     renumber(membership)
     partition = ladder.partition(membership)
     return Run(choice, partition, ladder.nearest_rung(partition))
