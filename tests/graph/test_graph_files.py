@@ -110,6 +110,7 @@ def test_matrix_market(text, edges):
         ("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 1\x00", "Line 3"),
         ("<html><p>Not found</p></html>", "Pass `format`"),
         ("PK\x03\x04", "workbook"),
+        ("{edges: [[1, 2]]}", "not valid JSON"),
         ("", "empty"),
     ],
 )

@@ -42,6 +42,7 @@ NUMBERED = [("1", "2", 1), ("2", "3", 1)]
         '"","V1","V2","weight"\n"1","a","b",1.5\n"2","b","c",2',
         '"from" "to" "weight"\n"1" "a" "b" 1.5\n"2" "b" "c" 2',
         "Ends,,Values\nsource,target,weight\na,b,1.5\nb,c,2",
+        "to_address,from_address,weight\nb,a,1.5\nc,b,2",
         "who,whom,weight\na,b,1.5\nb,c,2",
         "day,user_a,user_b,weight\nMon,a,b,1.5\nTue,b,c,2",
         "Source,Target,Type,Id,Label,timeset,Weight\nb,a,Undirected,0,,,1.5\nb,c,Undirected,1,,,2",
@@ -59,6 +60,7 @@ def test_ways_to_save_one_table(text):
     "text",
     [
         "1,2\n2,3",
+        "day,userFrom,userTo\nMon,1,2\nTue,2,3",
         "id_1,id_2\n1,2\n2,3",
         "u v\n1 2\n2 3",
         "# Undirected graph\n# FromNodeId\tToNodeId\n2\t1\n2\t3",
@@ -82,6 +84,7 @@ def test_ways_to_save_numbered_nodes(text):
         [("alice", "bob"), ("carol", "dave")],
         [("user1", "user2"), ("user3", "user4")],
         [("node1", "node2")],
+        [("source_1", "target_1"), ("source_2", "target_2")],
         [("x", "1"), ("1", "2")],
         [("#tag", "1"), ("1", "2")],
         [("person", "friend"), ("friend", "bob")],

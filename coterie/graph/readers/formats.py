@@ -12,7 +12,8 @@ _TEXT_START = rb"(?:\xef\xbb\xbf)?\s*+"
 _SIGNATURES: dict[Format, bytes] = {
     "parquet": rb"PAR1[\x00-\x1f]",
     "arrow": rb"ARROW1\x00|\xff\xff\xff\xff",
-    "json": _TEXT_START + rb'(?:\{\s*["}]|\[\s*[\[{\]])',
+    # A table may start with a GUID in braces.
+    "json": _TEXT_START + rb"[\[{](?![0-9A-Fa-f]{8}-)",
     "graphml": _TEXT_START + rb"(?=<)(?s:.*?)<(?:\w+:)?graphml\b",
     "gexf": _TEXT_START + rb"(?=<)(?s:.*?)<(?:\w+:)?gexf\b",
     "mtx": _TEXT_START + rb"(?i:%%?MatrixMarket)",

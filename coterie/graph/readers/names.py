@@ -1,6 +1,7 @@
 """What the names of columns and fields mean."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection
 
 from coterie.errors import InvalidInputError
@@ -26,6 +27,7 @@ ENDS = (
 )
 WEIGHTS = ("weight", "weights", "edgeweight", "value")
 
+_TWO_WORDS = re.compile(r"([A-Za-z]{2,20})(?:[ ._]|(?<=[a-z])(?=[A-Z]))([A-Za-z]{2,20})")
 _MOST_LISTED = 20
 
 
@@ -40,7 +42,22 @@ def find_ends(names: Collection[str]) -> tuple[str, str] | None:
     # The shortest comes first, so that `source` wins over `source_id`.
     for name in sorted(names, key=lambda name: (len(name), name)):
         stems.setdefault(re.sub(r"(node|user|vertex|n)?(id|name)$|node$", "", plain(name)), name)
-    return next(((stems[a], stems[b]) for a, b in ENDS if a in stems and b in stems), None)
+    exact = ((stems[a], stems[b]) for a, b in ENDS if a in stems and b in stems)
+    return next(exact, None) or _ends_with_one_noun(names)
+
+
+def _ends_with_one_noun(names: Collection[str]) -> tuple[str, str] | None:
+    """A pair like `from_address` and `to_address`, or `userFrom` and `userTo`."""
+    # For each word, the names that have it, by their other word.
+    having: dict[str, dict[str, str]] = defaultdict(dict)
+    for name in sorted(names):
+        if words := _TWO_WORDS.fullmatch(name.strip()):
+            first, second = words[1].casefold(), words[2].casefold()
+            having[first][second] = having[second][first] = name
+    for a, b in ENDS:
+        if nouns := [noun for noun in having[a] if noun in having[b] and len(noun) > 2]:
+            return having[a][nouns[0]], having[b][nouns[0]]
+    return None
 
 
 def find_numbered_pair(names: Collection[str]) -> tuple[str, str] | None:
