@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import msgspec
 import polars as pl
+from pydantic import BaseModel
 
 from coterie.errors import InvalidInputError
 from coterie.graph.options import ReadOptions
@@ -65,9 +66,13 @@ def _with(options: ReadOptions, **changes: Any) -> ReadOptions:
 
 
 def _plain(value: Any) -> object:
-    """What JSON can hold of a pandas series, a NumPy value or any other object."""
-    if isinstance(value, Mapping) or _is_a(value, "pandas", "Series"):
-        return dict(value.dropna().items() if hasattr(value, "dropna") else value)
+    """What JSON can hold of a spec, a pandas series, a NumPy value or any other object."""
+    if isinstance(value, BaseModel):
+        return value.model_dump()
+    if _is_a(value, "pandas", "Series"):
+        return value.dropna().to_dict()
+    if isinstance(value, Mapping):
+        return dict(value)
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 

@@ -37,7 +37,7 @@ function field(name, schema) {
 function choiceControl(choices, rules) {
   const values = (rules.default ?? null) === null ? [undefined, ...choices] : choices;
   const labels = { undefined: "Automatic", true: "Yes", false: "No" };
-  const options = values.map((value) => option(value ?? "", labels[value] ?? value));
+  const options = values.map((value) => option(value ?? "", labels[value] ?? value.replaceAll("_", " ")));
   const control = element("select", {}, options);
   control.selectedIndex = values.indexOf(rules.default ?? undefined);
   return { control, read: () => values[control.selectedIndex] };
@@ -45,6 +45,7 @@ function choiceControl(choices, rules) {
 
 function typedControl(rules) {
   const control = element("input", { value: rules.default ?? "", autocomplete: "off" });
+  control.placeholder = rules.default ?? "Not set";
   if (rules.type === "string") return { control, read: () => control.value || undefined };
   Object.assign(control, {
     type: "number",

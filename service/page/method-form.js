@@ -2,7 +2,7 @@
 
 import { byId, element, fill, hint } from "./dom.js";
 import { fieldGroup, labelled, option } from "./fields.js";
-import { short, title, whole } from "./words.js";
+import { roughly, short, title } from "./words.js";
 
 const SEED = { type: "integer", minimum: 0, default: 0, description: "Fixes the random choices." };
 const STEP = { type: "number", minimum: 0.001, maximum: 1, default: 0.1 };
@@ -75,7 +75,7 @@ function algorithmPart({ algorithms, default_algorithm }) {
     parameters = fieldGroup(schemas);
     fill(
       details,
-      hint(`${description} Up to about ${whole(limits.edges)} edges.`),
+      hint(`${description} Up to about ${roughly(limits.edges)} edges.`),
       parameters.node,
     );
   };

@@ -1,7 +1,7 @@
 // A job's plot, with a choice of kinds. As an image, an SVG can run nothing.
 
 import { jobPath, request } from "./api.js";
-import { element, load } from "./dom.js";
+import { button, element, load } from "./dom.js";
 import { downloads } from "./download.js";
 import { purpose, title } from "./words.js";
 
@@ -14,9 +14,19 @@ export function picture(job, signal, kind) {
     const response = await request(plotPath(job, "svg", kind), { signal });
     const src = URL.createObjectURL(await response.blob());
     signal.addEventListener("abort", () => URL.revokeObjectURL(src));
-    return element("img", { src, alt: `${title(kind ?? "plot")}: ${purpose(job)}` });
+    const image = element("img", { src, alt: `${title(kind ?? "plot")}: ${purpose(job)}` });
+    return element("button.zoom", { title: "Enlarge", onclick: () => enlarge(image) }, image);
   });
   return frame;
+}
+
+function enlarge(image) {
+  const close = () => dialog.close();
+  const view = element("div", { tabIndex: 0, onclick: close }, image.cloneNode());
+  const dialog = element("dialog.enlarged", {}, button("Close", close), view);
+  dialog.onclose = () => dialog.remove();
+  document.body.append(dialog);
+  dialog.showModal();
 }
 
 export function plotCard(job, signal) {

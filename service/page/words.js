@@ -1,6 +1,7 @@
 // Numbers, names and specs as people read them.
 
 const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+const ROUGH = new Intl.NumberFormat("en", { notation: "compact", compactDisplay: "long" });
 const SPECIAL = {
   girvan_newman: "Girvan–Newman",
   n_communities: "Communities",
@@ -13,6 +14,8 @@ export const title = (name) =>
   SPECIAL[name] ?? name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 
 export const whole = (value) => WHOLE.format(value);
+
+export const roughly = (value) => ROUGH.format(value);
 
 export const count = (value, one, many = `${one}s`) =>
   `${whole(value)} ${value === 1 ? one : many}`;

@@ -2,10 +2,14 @@
 
 import os
 import signal
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import BinaryIO
 
-from coterie.client.files import format_of, replacing
 from coterie.errors import CoterieError, InvalidInputError
+from coterie.results.formats import ResultFormat
+from coterie.specs.jobs import JobSpec
 from service.cli.running.order import Order
 from service.cli.running.places import run_here, run_on_server
 from service.cli.running.summary import summarise
@@ -33,20 +37,25 @@ def _execute(order: Order) -> None:
     with ExitStack() as stack:
         report = stack.enter_context(progress_bar())
         spec = order.job_spec()
-        # The output is settled first, so that a mistake in it wastes no work.
-        if order.output:
-            format = format_of(order.output)
-            if spec.type == "sweep" and format in ("graphml", "gexf"):
-                raise InvalidInputError(
-                    "--output: a sweep is a table. Use .json, .csv or .parquet."
-                )
-            if not order.output.parent.is_dir():
-                raise InvalidInputError(f"--output: there is no folder {order.output.parent}.")
-            file = stack.enter_context(replacing(order.output))
+        # The output is opened first, so that a mistake in it wastes no work.
+        output = order.output and stack.enter_context(_opened(order.output, spec))
         place = run_on_server if order.url else run_here
         finished = stack.enter_context(place(order, spec, report))
         report("writing", 1)
-        if order.output:
-            finished.write(format, file)
+        if output:
+            finished.write(*output)
         summary = summarise(order, spec, finished)
     show(summary)
+
+
+@contextmanager
+def _opened(path: Path, spec: JobSpec) -> Iterator[tuple[ResultFormat, BinaryIO]]:
+    from coterie.client.files import format_of, replacing
+
+    format = format_of(path)
+    if spec.type == "sweep" and format in ("graphml", "gexf"):
+        raise InvalidInputError("--output: a sweep is a table. Use .json, .csv or .parquet.")
+    if not path.parent.is_dir():
+        raise InvalidInputError(f"--output: there is no folder {path.parent}. Create it first.")
+    with replacing(path) as file:
+        yield format, file

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import polars as pl
 
@@ -37,14 +38,17 @@ def read_labels(path: Path, column: str | None, encoding: str) -> dict[str, Any]
         if format in ("parquet", "arrow"):
             frame = pl.read_parquet(data) if format == "parquet" else pl.read_ipc(data)
             return _groups(_frame_entries(frame, column), "Row")
-        return _groups(_text_entries(tidy(utf8(data, encoding), options), column), "Line")
+        text = tidy(utf8(data, encoding), options, limits)
+        return _groups(_text_entries(text, column), "Line")
     except (CoterieError, pl.exceptions.PolarsError) as error:
         raise InvalidInputError(f"--labels {path.name}: {error}") from None
 
 
 def _groups(entries: Iterable[Entry], unit: str) -> dict[str, str]:
     groups: dict[str, str] = {}
-    for place, node, group in entries:
+    for place, node, written in entries:
+        # Two spellings of `é` look the same, and must not make two groups.
+        group = written and normalize("NFC", written)
         if group and not node:
             raise InvalidInputError(f"{unit} {place} has a group and no node. Add the node's ID.")
         if node and group and groups.setdefault(node, group) != group:
@@ -68,6 +72,8 @@ def _frame_entries(frame: pl.DataFrame, column: str | None) -> Iterable[Entry]:
 
 
 def _text_entries(text: Text, column: str | None) -> Iterable[Entry]:
+    if not any(map(any, text.rows())):
+        return
     layout = _layout(text, column)
     titles = {i: each.name for i, each in enumerate(layout.table) if layout.named or each.sample}
     node, group = _choose_columns(titles, column)

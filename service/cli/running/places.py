@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from functools import partial
 from time import monotonic
-from typing import Any, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from coterie.errors import InvalidInputError, TimedOutError
+from coterie.graph.build import Cleanup
 from coterie.graph.model import Graph
-from coterie.graph.readers import read_graph
+from coterie.graph.readers import Columns, read_graph
 from coterie.graph.shape import shape_of
 from coterie.limits import Limits
 from coterie.progress import Progress
@@ -23,9 +25,17 @@ from service.cli.running.terminal import Report
 _WATCH_SECONDS = 0.05
 
 
+class Size(NamedTuple):
+    nodes: int
+    edges: int
+    directed: bool
+    weighted: bool
+
+
 class Finished(NamedTuple):
-    # The fields of a `GraphSummary`.
-    graph: dict[str, Any]
+    graph: Size
+    cleanup: Cleanup
+    columns: Columns | None
     write: Callable[[ResultFormat, BinaryIO], object]
     job_id: str | None = None
 
@@ -42,14 +52,16 @@ def run_on_server(order: Order, spec: JobSpec, report: Report) -> Iterator[Finis
         graph = client.upload(order.file, order.name, **order.read_options().model_dump())
         job = client.run(graph, on_progress=on_progress, **spec.model_dump())
         yield Finished(
-            graph.model_dump(), lambda format, file: file.write(client.fetch(job, format)), job.id
+            Size(graph.nodes, graph.edges, graph.directed, graph.weighted),
+            Cleanup(*(getattr(graph, name) for name in Cleanup._fields)),
+            Columns(**graph.columns.model_dump()) if graph.columns else None,
+            lambda format, file: file.write(client.fetch(job, format)),
+            job.id,
         )
 
 
 @contextmanager
 def run_here(order: Order, spec: JobSpec, report: Report) -> Iterator[Finished]:
-    from service.uploads import summary_of
-
     if order.name or spec.webhook_url or getattr(spec, "previous_job", None):
         raise InvalidInputError("Names, previous jobs and webhooks need a server. Add `--url`.")
     report("reading", 0)
@@ -58,9 +70,9 @@ def run_here(order: Order, spec: JobSpec, report: Report) -> Iterator[Finished]:
     graph = reading.graph
     plan = admit(spec, shape_of(graph), lambda: graph, limits)
     result = _watch_analysis(spec, graph, plan.timeout_seconds, report)
-    yield Finished(
-        summary_of(reading), lambda format, file: write_result(result, graph, format, file)
-    )
+    size = Size(graph.n_nodes, graph.n_edges, graph.directed, graph.weighted)
+    write = partial(write_result, result, graph)
+    yield Finished(size, reading.cleanup, reading.columns, write)
 
 
 def _watch_analysis(spec: JobSpec, graph: Graph, seconds: float, report: Report) -> Result:

@@ -21,31 +21,32 @@ Document = dict[str, Any]
 Facts = dict[str, str | None]
 
 _ROWS = 10
-_MEMBERS = 8
-_CLEANUP = ("self_loops_dropped", "zero_weights_dropped", "repeats_merged")
+_MEMBERS = 6
 
 
 def summarise(order: Order, spec: JobSpec, finished: Finished) -> list[RenderableType]:
     facts, table = _SUMMARIES[spec.type](finished)
-    facts = _graph_facts(finished.graph) | facts
+    facts = _graph_facts(finished) | facts
+    if isinstance(labels := getattr(spec, "labels", None), dict):
+        facts["known groups"] = f"{len(set(labels.values()) - {None}):,}"
     facts |= {"job": finished.job_id, "output": order.output and str(order.output)}
     grid = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
     for name, fact in facts.items():
         if fact:
             grid.add_row(name, literal(fact))
-    return [grid, table] if table.row_count else [grid]
+    return [grid, Text(), table] if table.row_count else [grid]
 
 
-def _graph_facts(graph: Document) -> Facts:
-    kinds = [kind if graph[kind] else f"un{kind}" for kind in ("directed", "weighted")]
-    columns = graph["columns"] or {}
-    roles = [f"{role} {columns[role]!r}" for role in columns if role != "ignored" and columns[role]]
-    ignored = [f"ignored {name!r}" for name in columns.get("ignored", ())]
-    return {
-        "graph": f"{graph['nodes']:,} nodes, {graph['edges']:,} edges, {', '.join(kinds)}",
-        "columns": ", ".join(roles + ignored),
-        "clean-up": ", ".join(f"{graph[n]:,} {n.replace('_', ' ')}" for n in _CLEANUP if graph[n]),
-    }
+def _graph_facts(finished: Finished) -> Facts:
+    graph, columns = finished.graph, finished.columns
+    kinds = [kind if getattr(graph, kind) else f"un{kind}" for kind in ("directed", "weighted")]
+    facts: Facts = {"graph": f"{graph.nodes:,} nodes, {graph.edges:,} edges, {', '.join(kinds)}"}
+    if columns:
+        weight = f", weighted by {columns.weight}" if columns.weight else ""
+        facts["columns"] = f"{columns.source} to {columns.target}{weight}"
+        facts["ignored"] = ", ".join(map(repr, columns.ignored))
+    cleanup = finished.cleanup._asdict().items()
+    return facts | {name.replace("_", " "): f"{count:,}" for name, count in cleanup if count}
 
 
 def _communities(finished: Finished) -> tuple[Facts, Table]:
@@ -71,7 +72,7 @@ def _communities(finished: Finished) -> tuple[Facts, Table]:
 
 def _affinity(finished: Finished) -> tuple[Facts, Table]:
     edges = pl.read_parquet(_content(finished, "parquet"))
-    pairs = finished.graph["nodes"] * (finished.graph["nodes"] - 1)
+    pairs = finished.graph.nodes * (finished.graph.nodes - 1)
     facts: Facts = {"entries": f"{edges.height:,}"}
     if edges.height:
         facts |= {"density": _number(edges.height / pairs), "mean": _number(edges["weight"].mean())}
@@ -111,7 +112,7 @@ def _sweep(finished: Finished) -> tuple[Facts, Table]:
         "cells": f"{len(result['cells']):,}" + f", {failed:,} without an answer" * bool(failed),
         "labels": _label_counts(result),
     }
-    return facts, _table(["algorithm", "measure", "baseline", "best", "groups", "at"], rows())
+    return facts, _table(["algorithm", "measure", "baseline", "best", "communities", "at"], rows())
 
 
 def _content(finished: Finished, format: ResultFormat) -> bytes:
@@ -125,7 +126,7 @@ def _document(finished: Finished) -> Document:
 
 
 def _table(titles: list[str], rows: Iterable[Sequence[Any]], caption: str | None = None) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, caption=caption, caption_justify="left", pad_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, caption=caption, caption_justify="left", show_edge=False)
     rows = list(rows)
     for position, title in enumerate(titles):
         is_text = any(isinstance(row[position], str) for row in rows)
@@ -142,9 +143,9 @@ def _cell(value: object) -> Text:
 def _number(value: Any) -> str:
     if value is None:
         return "–"
-    if isinstance(value, int) or 1000 <= abs(value) < 1e15:
+    if isinstance(value, int) or 100 <= abs(value) < 1e15:
         return f"{value:,.0f}"
-    return f"{value:.4f}" if value == 0 or 0.001 <= abs(value) < 1000 else f"{value:.3g}"
+    return f"{value:.4f}" if value == 0 or 0.001 <= abs(value) < 100 else f"{value:.3g}"
 
 
 def _some(nodes: list[Any]) -> str:
