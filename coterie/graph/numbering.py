@@ -167,10 +167,10 @@ def _fill_slots(mentions: pl.Series, seed: int) -> tuple[pl.Series, Indices]:
         table[own] = np.arange(block.start + 1, block.stop + 1, dtype=np.uint32)
 
     _in_blocks(fill, len(mentions))
-    taken = np.flatnonzero(table != 0)
-    winners = mentions.gather(table[taken] - 1).rechunk()
-    table[taken] = np.arange(len(taken), dtype=np.uint32)
-    return winners, _look_up(table, slots)
+    # Sorted, so that they are fetched in one pass over memory.
+    winners = np.sort(table[table != 0]) - 1
+    table[slots[winners]] = np.arange(len(winners), dtype=np.uint32)
+    return mentions.gather(winners).rechunk(), _look_up(table, slots)
 
 
 def _look_up(table: Indices, keys: Array) -> Indices:
