@@ -116,7 +116,7 @@ def _extend(
     network: Network, vectors: Floats, beside: float, progress: Progress
 ) -> tuple[float, float]:
     """Write the last of the Lanczos vectors, and return the tridiagonal matrix's new entries."""
-    cuts = np.arange(_ENTRIES_PER_BLOCK, len(network.indices), _ENTRIES_PER_BLOCK, np.uint32)
+    cuts = np.arange(_ENTRIES_PER_BLOCK, len(network.indices), _ENTRIES_PER_BLOCK, dtype=np.uint32)
     blocks = list(pairwise([0, *network.indptr.searchsorted(cuts).tolist(), network.n_nodes]))
     along = sum(map_blocks(partial(_multiply, network, vectors, beside), blocks, progress))
     return along, _orthonormalise(vectors[-1], vectors[-2], along)
