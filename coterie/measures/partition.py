@@ -72,7 +72,8 @@ def conductances(totals: Totals) -> Floats:
 
 def description_length(totals: Totals) -> float | None:
     """Nats to describe the network under a degree-corrected planted partition. Lower is better."""
-    linked = Totals(*(column[totals.sizes > 0] for column in totals))
+    kept = totals.sizes > 0
+    linked = Totals(totals.sizes[kept], totals.inner[kept], totals.cut[kept])
     if not len(linked.sizes):
         return None
     overall = nats_overall(
@@ -112,4 +113,4 @@ def _ln_factorial(x: _Numbers) -> Floats:
 
 
 def _ln_binomial(n: _Numbers, k: _Numbers) -> Floats:
-    return _ln_factorial(n) - _ln_factorial(k) - _ln_factorial(n - k)
+    return _ln_factorial(n) - _ln_factorial(k) - _ln_factorial(np.subtract(n, k))

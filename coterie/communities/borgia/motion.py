@@ -99,7 +99,8 @@ def update_mobility(particles: Array, run: Array, particle: int) -> None:
 def refresh(swarm: Swarm, particle: int) -> int:
     """Compute the pulls between a particle and its neighbours. Returns the entries read.
 
-    They hold until the row has moved `drift` times its distance from those that pull it.
+    They hold until the row has moved `drift` times its distance from those that pull it, so a
+    `drift` of 0 renews them after every step. The cost is the length of the neighbours' rows.
     """
     particles, entries, spread, run = swarm.particles, swarm.entries, swarm.spread, swarm.run[0]
     state = particles[particle]
