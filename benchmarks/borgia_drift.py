@@ -47,9 +47,8 @@ def scores(edges: Network, groups: np.ndarray) -> list[float]:
 
 
 def main() -> None:
-    print(
-        "| graphs | default cut, exact | approximate | true count, exact | approximate | agreement |"
-    )
+    columns = "default cut, exact | approximate | true count, exact | approximate | agreement"
+    print(f"| graphs | {columns} |")
     print("| --- " * 6 + "|")
     rows = {}
     for name, generate in FAMILIES.items():
