@@ -3,8 +3,8 @@
 import numpy as np
 
 from coterie.graph.model import Graph, Network
-from coterie.plots.labels import Discs
-from coterie.plots.layout import distances_along, lay_out
+from coterie.plots.labels import Discs, main_nodes
+from coterie.plots.layout import distances_along, lay_out, lengths_by_overlap
 from coterie.plots.marks import draw_nodes, draw_ties, name_nodes, radii_for
 from coterie.plots.palette import BLUE, MUTED, ORANGE, Look
 from coterie.plots.slide import Box, Slide
@@ -14,13 +14,14 @@ from coterie.plots.ties import (
     backbone_of,
     highest,
     neighbourhood_of,
+    received_in,
     strengths_of,
     ties_among,
 )
 from coterie.results.model import Result
 
-_MOST_NODES, _NEIGHBOURHOOD, _MOST_LINES = 300, 100, 1500
-_NODE, _MAIN_NODES = Look("#39424f"), 12
+_MOST_NODES, _NEIGHBOURHOOD, _MOST_LINES = 300, 100, 1200
+_NODE, _MAIN_NODES = Look("#39424f"), 10
 
 
 def paint(result: Result, graph: Graph) -> Slide:
@@ -40,18 +41,17 @@ def paint(result: Result, graph: Graph) -> Slide:
     left, right = left.inset(top=26), right.inset(top=26)
 
     strengths = strengths_of(graph.edges)[nodes]
-    received = np.bincount(affinity.indices, affinity.weights, graph.n_nodes)[nodes]
-    before, after = radii_for(strengths, left), radii_for(received, right)
-    places = lay_out(distances_along(edges, len(nodes)), np.maximum(before, after), left)
+    before, after = radii_for(strengths, left), radii_for(received_in(affinity)[nodes], right)
+    distances = distances_along(edges, len(nodes), lengths_by_overlap(edges, len(nodes)))
+    places = lay_out(distances, np.maximum(before, after), left)
     moved = places + right.centre - left.centre
 
     draw_ties(slide, places, backbone_of(edges, _MOST_LINES), MUTED)
     strongest = affinities.where(highest(affinities.weights, _MOST_LINES)[::-1])
     draw_ties(slide, moved, strongest, _colours_of(strongest, edges, len(nodes)))
-    looks = [_NODE] * len(nodes)
+    looks, main = [_NODE] * len(nodes), main_nodes(highest(before + after, len(nodes)), _MAIN_NODES)
     for box, discs in (left, Discs(places, before)), (right, Discs(moved, after)):
         draw_nodes(slide, discs, looks)
-        main = highest(discs.radii, len(nodes) if len(nodes) <= 40 else _MAIN_NODES)
         name_nodes(slide, box, discs, looks, graph.ids[nodes], main)
     thinned = max(len(edges.weights), len(affinities.weights)) > _MOST_LINES
     slide.caption(

@@ -6,16 +6,16 @@ from matplotlib.ticker import MaxNLocator
 from coterie.arrays import Array, Floats
 from coterie.graph.model import Graph
 from coterie.plots.labels import Discs, label
-from coterie.plots.palette import BLUE, MUTED, VERMILION, Look
+from coterie.plots.palette import BLUE, GREY, MUTED, VERMILION, Look
 from coterie.plots.slide import Box, Slide
-from coterie.plots.text import counted, name_of, width_of
+from coterie.plots.text import name_of, size_of, width_of
 from coterie.plots.ties import highest
 from coterie.results.model import Result
 
 _AFTER = "affinity_"
-_GAINS, _LOSES, _OTHER = Look(VERMILION), Look(BLUE), Look("#98a0ac")
+_GAINS, _LOSES, _OTHER = Look(VERMILION), Look(BLUE), Look(GREY)
 # How many gainers, and losers, a chart names; and by how many standard deviations they must move.
-_MOVERS, _LEAST_MOVE = 3, 0.05
+_MOVERS, _LEAST_MOVE = 2, 0.05
 _MOST_VECTOR_DOTS = 1500
 
 
@@ -24,7 +24,7 @@ def paint(result: Result, graph: Graph) -> Slide:
     measures = [name for name in columns if not name.startswith(_AFTER)]
     compared = len(measures) < len(columns)
     title = "Centrality before and after the affinity" if compared else "The most central nodes"
-    slide = Slide(title, f"{counted(graph.n_nodes, 'node')}, {counted(graph.n_edges, 'edge')}")
+    slide = Slide(title, size_of(graph))
     rows = 1 if len(measures) <= 3 else 2
     cells = slide.body.grid(rows, -(-len(measures) // rows))
     for measure, cell in zip(measures, cells, strict=False):
@@ -75,16 +75,15 @@ def _draw_change(slide: Slide, box: Box, before: Floats, after: Floats, ids: Arr
     named = list(dict.fromkeys([*gainers, *losers, y.argmax(), x.argmax()]))
     radii = np.concatenate([np.full(len(named), 4.5), np.full(len(crowd), radius)])
     discs = Discs(np.vstack([places[named], crowd]), radii)
-    label(slide, box.inset(right=-16, top=-8), discs, dict(enumerate(ids[named])))
+    label(slide, box.inset(right=-16, top=-4), discs, dict(enumerate(ids[named])))
 
 
 def _scaled(values: Floats) -> tuple[tuple[float, float], Floats]:
     """The limits of an axis for these values, and how far along it each is, from 0 to 1."""
     low, high = values.min(), values.max()
-    # Values that differ only by rounding count as equal.
-    if high - low <= 1e-9 * high or high < 1e-250:
-        return (0.0, 2 * high if high >= 1e-250 else 1.0), np.full(
-            len(values), 0.5 * (high >= 1e-250)
+    if high - low <= 1e-9 * high + 1e-250:  # equal but for rounding, or too small for an axis
+        return (0.0, 2 * high if high > 1e-200 else 1.0), np.full(
+            len(values), 0.5 * (high > 1e-200)
         )
     margin = 0.07 * (high - low)
     return (low - margin, high + margin), (values - low + margin) / (high - low + 2 * margin)

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from coterie.arrays import Array, Floats, Integers
 from coterie.graph.model import Graph
-from coterie.plots.labels import Discs, label
+from coterie.plots.labels import Discs, label, main_nodes
 from coterie.plots.marks import draw_nodes
 from coterie.plots.palette import FAINT, INK, MUTED, look_of
 from coterie.plots.partition import (
@@ -21,11 +21,11 @@ from coterie.plots.partition import (
     partition_of,
     subtitle_of,
 )
-from coterie.plots.slide import Slide
+from coterie.plots.slide import Box, Slide
 from coterie.results.model import Result
 
 _MOST_NODES, _SAMPLED_COMMUNITIES, _SAMPLED_NODES = 250, 12, 200
-_ALL_NAMED, _MAIN_NODES = 40, 27
+_MAIN_NODES = 20
 # The radii of the lowest and the highest value, and the angle that is left open for the scale.
 _INNER, _OUTER, _OPENING = 62.0, 196.0, np.radians(22)
 
@@ -55,9 +55,10 @@ def paint(result: Result, graph: Graph) -> Slide:
         *places[extremists].T, (2 * radii[extremists] + 5) ** 2, "none", edgecolors=INK, zorder=4
     )
 
-    main = np.lexsort((-followers, ~np.isin(nodes, leaders)))
-    main = main if len(nodes) <= _ALL_NAMED else main[:_MAIN_NODES]
-    label(slide, box, discs, {place: graph.ids[nodes[place]] for place in main})
+    main = main_nodes(np.lexsort((-followers, ~np.isin(nodes, leaders))), _MAIN_NODES)
+    x, y = box.centre
+    scale = Box(x - 16, y + _INNER, x + 16, box.top)
+    label(slide, box, discs, {place: graph.ids[nodes[place]] for place in main}, avoid=scale)
     draw_legend(slide, partition, "Leader", list(graph.ids[leaders]))
     given = result.summary["method"]["algorithm"]["confidence"] is not None
     slide.caption(
@@ -76,9 +77,8 @@ def _sample(partition: Partition, values: Floats, follows: Integers) -> Integers
     count = min(len(partition), _SAMPLED_COMMUNITIES)
     share, nodes = _SAMPLED_NODES // count, []
     for rank in range(count):
-        members = partition.foremost(rank, values, partition.sizes[rank])
         chosen: dict[int, None] = {}
-        for node in [members[0], *np.random.default_rng(0).permutation(members)[:share]]:
+        for node in partition.sample(rank, values, share):
             chain = []
             while node >= 0 and node not in chosen and node not in chain and len(chain) < share:
                 chain.append(node)

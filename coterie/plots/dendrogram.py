@@ -1,4 +1,4 @@
-"""The dendrogram and its cut. That of a large graph is pruned to its main nodes."""
+"""The dendrogram and its cut. That of a large graph is pruned to a sample of its nodes."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from coterie.arrays import Floats, Integers
 from coterie.graph.model import Graph
 from coterie.plots.labels import Discs
 from coterie.plots.marks import draw_nodes
-from coterie.plots.palette import COMMUNITY_COLOURS, INK, MUTED, look_of
+from coterie.plots.palette import INK, MUTED, look_of
 from coterie.plots.partition import Partition, communities_in, partition_of, subtitle_of
 from coterie.plots.slide import Box, Slide
 from coterie.plots.text import name_of, width_of
@@ -17,8 +17,8 @@ from coterie.plots.ties import strengths_of
 from coterie.results.model import Result
 
 _MOST_LEAVES = 120
-_PRUNED_LEAVES, _PRUNED_COMMUNITIES = 72, 2 * len(COMMUNITY_COLOURS)
-_LONGEST_NAME = 90
+_PRUNED_LEAVES, _PRUNED_COMMUNITIES = 72, 12
+_LONGEST_NAME, _BRANCH_WIDTH = 90, 1.6
 
 
 class Join(NamedTuple):
@@ -27,6 +27,14 @@ class Join(NamedTuple):
     merge: int
     first: int
     second: int
+
+
+class _Stem(NamedTuple):
+    """The line from a community's last merge up to where it joins another."""
+
+    x: float
+    low: float
+    high: float
 
 
 class _Frame(NamedTuple):
@@ -63,7 +71,7 @@ def paint(result: Result, graph: Graph) -> Slide:
     frame = _Frame(box, graph.n_nodes, box.left + pitch * (_places_of(joins, len(leaves)) + 0.5))
 
     _draw_axis(slide, frame)
-    _draw_cut(slide, frame, partition, ranks, joins, _draw_branches(slide, frame, ranks, joins))
+    _draw_cut(slide, frame, len(partition), _draw_branches(slide, frame, ranks, joins))
     places = np.column_stack([frame.xs, np.full(len(leaves), box.bottom)])
     radii = np.full(len(leaves), min(0.48 * pitch, 5))
     draw_nodes(slide, Discs(places, radii), [look_of(rank) for rank in ranks])
@@ -72,7 +80,7 @@ def paint(result: Result, graph: Graph) -> Slide:
         slide.write(x, box.bottom - 9, name, size, **style)
     slide.caption(
         "Groups merge from the bottom up. Each branch below the dashed cut is a community.",
-        f"Only the best-connected nodes of the {ranks.max() + 1} largest are drawn."
+        f"A sample of {len(leaves)} nodes from the {ranks.max() + 1} largest is drawn."
         if len(leaves) < graph.n_nodes
         else "",
     )
@@ -84,7 +92,7 @@ def _choose_leaves(graph: Graph, partition: Partition) -> Integers:
         return np.argsort(partition.ranks, kind="stable")
     count, strengths = min(len(partition), _PRUNED_COMMUNITIES), strengths_of(graph.edges)
     each = _PRUNED_LEAVES // count
-    return np.concatenate([partition.foremost(rank, strengths, each) for rank in range(count)])
+    return np.concatenate([partition.sample(rank, strengths, each) for rank in range(count)])
 
 
 def joins_of(linkage: Floats, n_nodes: int, leaves: Integers) -> list[Join]:
@@ -125,16 +133,16 @@ def _draw_axis(slide: Slide, frame: _Frame) -> None:
 
 def _draw_branches(
     slide: Slide, frame: _Frame, ranks: Integers, joins: list[Join]
-) -> dict[int, tuple[float, float, float]]:
-    """Returns the stem of each community: its x, and the heights at which it starts and ends."""
+) -> dict[int, _Stem]:
+    """Returns the stem of each community, by rank."""
     tips = {leaf: (x, frame.box.bottom) for leaf, x in enumerate(frame.xs)}
-    paths, colours, stems = [], [], {}
+    paths, colours = [], []
+    stems: dict[int, _Stem] = {}
 
     def rise(leaf: int, top: float, closes: bool) -> None:
         x, y = tips[leaf]
-        is_stem = closes and ranks[leaf] not in stems
-        if is_stem:
-            stems[ranks[leaf]] = x, y, top
+        if closes:
+            stems.setdefault(ranks[leaf], _Stem(x, y, top))
         paths.append([(x, y), (x, top)])
         colours.append(MUTED if closes else look_of(ranks[leaf]).colour)
 
@@ -148,22 +156,19 @@ def _draw_branches(
         tips[first] = (left + right) / 2, y
     for root in tips:
         rise(root, frame.box.top, True)
-    slide.lines(paths, colours, 1.6, capstyle="round")
+    slide.lines(paths, colours, _BRANCH_WIDTH, capstyle="round")
     return stems
 
 
-def _draw_cut(
-    slide: Slide,
-    frame: _Frame,
-    partition: Partition,
-    ranks: Integers,
-    joins: list[Join],
-    stems: dict[int, tuple[float, float, float]],
-) -> None:
+def _draw_cut(slide: Slide, frame: _Frame, n_communities: int, stems: dict[int, _Stem]) -> None:
     """One line, or where each component has a level of its own, a dash across each stem."""
-    y = frame.height(np.sqrt(len(partition) * max(len(partition) - 1, 0.9)))
-    if all(low <= y <= high for _, low, high in stems.values()):
-        dashes = [[(frame.box.left, y), (frame.box.right, y)]]
+    level = frame.height(np.sqrt(n_communities * max(n_communities - 1, 0.9)))
+    if all(stem.low <= level <= stem.high for stem in stems.values()):
+        cuts = [(stem.x, level) for stem in stems.values()]
+        dashes = [[(frame.box.left, level), (frame.box.right, level)]]
     else:
-        dashes = [[(x - 9, (a + b) / 2), (x + 9, (a + b) / 2)] for x, a, b in stems.values()]
+        cuts = [(stem.x, (stem.low + stem.high) / 2) for stem in stems.values()]
+        dashes = [[(x - 9, y), (x + 9, y)] for x, y in cuts]
+    below = [[(stem.x, stem.low), cut] for stem, cut in zip(stems.values(), cuts, strict=True)]
+    slide.lines(below, [look_of(rank).colour for rank in stems], _BRANCH_WIDTH + 0.2)
     slide.lines(dashes, INK, 1.1, linestyles=[(0, (4, 3))])

@@ -15,7 +15,7 @@ from coterie.plots.ties import Ties
 _PAIR_VISITS = 4e7
 # How much more a layout may be stretched one way than the other, to fill its box.
 _MOST_STRETCH = 1.7
-_CLEARANCE = 2.5
+_CLEARANCE = 5.0
 
 
 def distances_along(ties: Ties, count: int, lengths: Floats | None = None) -> Floats:
@@ -27,6 +27,14 @@ def distances_along(ties: Ties, count: int, lengths: Floats | None = None) -> Fl
     reach = np.mean(distances, axis=1, where=linked)
     apart = np.hypot(reach[:, None], reach) + (np.median(lengths) if len(lengths) else 1)
     return np.where(linked, distances, apart)
+
+
+def lengths_by_overlap(ties: Ties, count: int) -> Floats:
+    """Shorter ties between nodes with common neighbours, which draws close-knit groups together."""
+    near = np.eye(count, dtype=np.float32)
+    near[ties.ends, ties.ends[:, ::-1]] = 1
+    common = (near @ near)[tuple(ties.ends.T)]
+    return np.asarray(np.minimum(near.sum(axis=1)[ties.ends].min(axis=1) / common, 5), float)
 
 
 def lay_out(distances: Floats, radii: Floats, box: Box) -> Floats:
@@ -77,7 +85,7 @@ def _fitted(places: Array, margin: float, box: Box) -> Array:
 
 
 def _pushed_apart(places: Array, radii: Floats, box: Box) -> Array:
-    room = radii[:, None] + radii + np.minimum(_CLEARANCE, radii.min())
+    room = radii[:, None] + radii + min(_CLEARANCE, 0.8 * radii.min())
     for _ in range(6):
         # Only pairs that are near can come to overlap in the next few steps.
         nodes, others = np.nonzero(abs(places[:, None] - places) < 1.6 * room)

@@ -4,37 +4,33 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import to_rgba_array
 
 from coterie.arrays import Array, Floats, Integers
 from coterie.plots.labels import Discs, label
 from coterie.plots.palette import Look
 from coterie.plots.slide import Box, Slide, ink_on
-from coterie.plots.text import name_of
 from coterie.plots.ties import Ties
 
-# Up to this many nodes all are named; of more, only the main ones.
-_ALL_NAMED, _MAIN_NODES = 40, 28
-# A name this short is written inside its node, if all nodes have this radius.
-_SHORT_NAME, _ROOMY_RADIUS = 3, 6.5
+# A number of this many digits fits inside a node of this radius.
+_DIGITS, _ROOMY_RADIUS = 3, 6.5
 
 
 def radii_for(strengths: Floats, box: Box) -> Floats:
     """Radii that grow with strength, and that leave most of the box free."""
-    usual = min(0.17 * np.sqrt(box.size.prod() / len(strengths)), 11)
+    usual = min(0.16 * np.sqrt(box.size.prod() / len(strengths)), 11)
     relative = strengths / (strengths.mean() or 1)
-    return np.asarray(usual * np.clip(0.45 + 0.55 * np.sqrt(relative), 0.7, 2.3))
+    return np.asarray(usual * np.clip(0.45 + 0.55 * np.sqrt(relative), 0.7, 2.1))
 
 
 def draw_ties(slide: Slide, places: Floats, ties: Ties, colours: Any, boldness: float = 1) -> None:
-    """Lines that are wider for heavier ties, and fainter the more of them there are."""
+    """Lines that are bolder for heavier ties, and fainter the more of them there are."""
     count = len(ties.weights)
     if not count:
         return
-    heft = np.sqrt(np.minimum(ties.weights / np.quantile(ties.weights, 0.9), 6))
-    widths = boldness * np.clip(5 / count**0.28, 0.4, 1.4) * np.maximum(heft, 0.3)
-    tints = to_rgba_array(colours, alpha=np.clip(2.2 / count**0.25, 0.25, 0.65))
-    slide.lines(places[ties.ends], tints, widths.round(2))
+    heft = np.sqrt(np.clip(ties.weights / np.median(ties.weights), 0.4, 9))
+    widths = boldness * np.clip(5 / count**0.28, 0.4, 1.3) * heft
+    opacities = np.clip(2.2 / count**0.25, 0.25, 0.6) * np.minimum(heft, 1.3)
+    slide.lines(places[ties.ends], colours, widths.round(2), alpha=opacities.round(2))
 
 
 def draw_nodes(slide: Slide, discs: Discs, looks: Sequence[Look]) -> None:
@@ -46,15 +42,14 @@ def draw_nodes(slide: Slide, discs: Discs, looks: Sequence[Look]) -> None:
 def name_nodes(
     slide: Slide, box: Box, discs: Discs, looks: Sequence[Look], ids: Array, order: Integers
 ) -> None:
-    """Name as many as there is room for, in this order."""
+    """Name the nodes in `order`, or all if their names are numbers that fit inside them."""
     if discs.radii.min() >= _ROOMY_RADIUS and all(map(_is_short, ids)):
         for (x, y), radius, look, node in zip(*discs, looks, ids, strict=True):
             size, ink = min(0.88 * radius, 12), ink_on(look.colour)
-            slide.write(x, y, name_of(node, size, np.inf), size, ha="center", color=ink)
+            slide.write(x, y, str(node), size, ha="center", color=ink)
     else:
-        main = order if len(ids) <= _ALL_NAMED else order[:_MAIN_NODES]
-        label(slide, box, discs, {node: ids[node] for node in main})
+        label(slide, box, discs, {node: ids[node] for node in order})
 
 
 def _is_short(node: object) -> bool:
-    return len(str(node)) <= _SHORT_NAME and str(node).isdecimal()
+    return len(str(node)) <= _DIGITS and str(node).isdecimal()

@@ -4,10 +4,10 @@ import numpy as np
 
 from coterie.arrays import Floats, Integers
 from coterie.graph.model import Graph
-from coterie.plots.labels import Discs
+from coterie.plots.labels import Discs, main_nodes
 from coterie.plots.layout import distances_along, lay_out
 from coterie.plots.marks import draw_nodes, draw_ties, name_nodes, radii_for
-from coterie.plots.palette import COMMUNITY_COLOURS, MUTED, N_LOOKS, Look, look_of
+from coterie.plots.palette import COMMUNITY_COLOURS, GREY, MUTED, N_LOOKS, Look, look_of
 from coterie.plots.partition import (
     LEGEND_WIDTH,
     Partition,
@@ -17,13 +17,12 @@ from coterie.plots.partition import (
     subtitle_of,
 )
 from coterie.plots.slide import Box, Slide, ink_on
-from coterie.plots.ties import backbone_of, shares_of, strengths_of, ties_among, ties_between
+from coterie.plots.ties import backbone_of, strengths_of, ties_among, ties_between
 from coterie.results.model import Result
 
 MOST_NODES, _MOST_EDGES = 1200, 4000
-_MOST_BUBBLES, _COLOURED_BUBBLES, _LINKS_PER_BUBBLE = 100, 2 * len(COMMUNITY_COLOURS), 3
-# The hops that are added between nodes of different communities, to draw each one together.
-_COMMUNITY_GAP = 2.0
+_MOST_BUBBLES, _COLOURED_BUBBLES, _LINKS_PER_BUBBLE = 80, 2 * len(COMMUNITY_COLOURS), 3
+_MAIN_NODES = 26
 
 
 def paint(result: Result, graph: Graph) -> Slide:
@@ -45,16 +44,18 @@ def _draw_members(
     ranks, every_tie = partition.ranks, ties_among(graph.edges, np.arange(graph.n_nodes))
     ties = backbone_of(every_tie, _MOST_EDGES)
     distances = distances_along(backbone_of(every_tie, 3 * _MOST_EDGES), graph.n_nodes)
-    distances += _COMMUNITY_GAP * (ranks[:, None] != ranks)
+    # Extra hops between communities draw each together. The more there are, the more it takes.
+    distances += np.clip(np.sqrt(len(partition)), 1.5, 6) * (ranks[:, None] != ranks)
     radii = radii_for(strengths, box)
-    discs = Discs(lay_out(distances, radii, box), radii)
+    discs = Discs(lay_out(distances, radii, box.inset(28, 6, 28, 6)), radii)  # room for names
 
     looks = [look_of(rank) for rank in ranks]
-    colours = [looks[a].colour if ranks[a] == ranks[b] else "#a5abb5" for a, b in ties.ends]
+    colours = [looks[a].colour if ranks[a] == ranks[b] else GREY for a, b in ties.ends]
     draw_ties(slide, discs.places, ties, colours)
     draw_nodes(slide, discs, looks)
     is_hub = np.isin(np.arange(graph.n_nodes), hubs)
-    name_nodes(slide, box, discs, looks, graph.ids, np.lexsort((-strengths, ~is_hub)))
+    main = main_nodes(np.lexsort((-strengths, ~is_hub)), _MAIN_NODES)
+    name_nodes(slide, box, discs, looks, graph.ids, main)
     thinned = len(ties.weights) < len(every_tie.weights)
     slide.caption(
         "Larger nodes are better connected. Grey edges run between communities.",
@@ -71,12 +72,12 @@ def _draw_bubbles(slide: Slide, box: Box, graph: Graph, partition: Partition) ->
     # The bubbles cover a fifth of the box, unless the largest would then crowd out the rest.
     scale = min(np.sqrt(0.2 * box.size.prod() / np.pi / sizes.sum()), 75 / np.sqrt(sizes[0]))
     radii = np.maximum(scale * np.sqrt(sizes), 2)
-    shares = shares_of(ties)
-    lengths = radii[ties.ends].sum(axis=1) + 15 / np.maximum(shares, 0.01) ** 0.5
-    discs = Discs(lay_out(distances_along(ties, count, lengths), radii, box), radii)
+    lengths = radii[ties.ends].sum(axis=1) + 3 * radii.mean()
+    # Laid out as if larger, which leaves room to see the links.
+    discs = Discs(lay_out(distances_along(ties, count, lengths), radii + 4, box), radii)
 
     looks = [Look(look_of(r if r < _COLOURED_BUBBLES else N_LOOKS).colour) for r in range(count)]
-    draw_ties(slide, discs.places, ties, MUTED, boldness=1.3)
+    draw_ties(slide, discs.places, ties, MUTED, boldness=0.8)
     draw_nodes(slide, discs, looks)
     for (x, y), radius, look, community in zip(*discs, looks, partition.ids, strict=False):
         size = min(2.4 * radius / max(len(str(community)), 2.5), 16)

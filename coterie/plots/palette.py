@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 INK, MUTED, FAINT, PAPER = "#1d2430", "#5b6472", "#c5cad3", "#ffffff"
-BLUE, ORANGE, VERMILION = "#0072b2", "#e69f00", "#d55e00"
+GREY, BLUE, ORANGE, VERMILION = "#98a0ac", "#0072b2", "#e69f00", "#d55e00"
 
-# Okabe and Ito's seven, then two of Paul Tol's. The largest community takes the first.
+# Okabe and Ito's, with a purer green, and Paul Tol's indigo and wine.
 COMMUNITY_COLOURS = (
-    *(BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", VERMILION, "#f0e442"),
-    *("#332288", "#882255"),
+    *(BLUE, ORANGE, "#10a868", "#cc79a7", "#56b4e9", VERMILION),
+    *("#332288", "#882255", "#f0e442"),
 )
 # Each time that the colours run out, they start again on another of Matplotlib's markers.
 _MARKERS = "osD"

@@ -8,8 +8,7 @@ from coterie.arrays import Floats, Integers
 from coterie.graph.model import Graph
 from coterie.plots.palette import FAINT, MUTED, N_LOOKS, Look, look_of
 from coterie.plots.slide import Box, Slide
-from coterie.plots.text import algorithm_title, counted, formula_of, name_of
-from coterie.plots.ties import highest
+from coterie.plots.text import algorithm_title, counted, formula_of, name_of, size_of
 from coterie.results.model import Result
 
 LEGEND_WIDTH = 232
@@ -28,15 +27,17 @@ class Partition:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def foremost(self, rank: int, values: Floats, count: int) -> Integers:
-        """The members of one community that have the highest values."""
+    def sample(self, rank: int, values: Floats, count: int) -> Integers:
+        """Members of one community: that of the highest value, then others at random."""
         members = np.flatnonzero(self.ranks == rank)
-        return members[highest(values[members], count)]
+        head = values[members].argmax()
+        others = np.random.default_rng(0).choice(len(members), min(count, len(members)), False)
+        return members[[head, *others[others != head]][:count]]
 
     def heads(self, values: Floats) -> Integers:
         """The member of highest value in each community that has a look of its own."""
         ranks = range(min(len(self), N_LOOKS))
-        return np.concatenate([self.foremost(rank, values, 1) for rank in ranks])
+        return np.concatenate([self.sample(rank, values, 1) for rank in ranks])
 
 
 def partition_of(result: Result) -> Partition:
@@ -61,8 +62,7 @@ def subtitle_of(result: Result, graph: Graph) -> str:
         for name, title in (("modularity", "modularity"), ("nmi", "NMI"))
         if metrics[name] is not None
     ]
-    size = f"{counted(graph.n_nodes, 'node')}, {counted(graph.n_edges, 'edge')}"
-    return "  ·  ".join([size, method, *scores])
+    return "  ·  ".join([size_of(graph), method, *scores])
 
 
 def draw_legend(

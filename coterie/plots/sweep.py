@@ -10,7 +10,7 @@ from matplotlib.patches import Rectangle
 from coterie.graph.model import Graph
 from coterie.plots.palette import MUTED, PAPER, VERMILION
 from coterie.plots.slide import HEIGHT, Box, Slide, ink_on
-from coterie.plots.text import algorithm_title, counted, name_of, spoken
+from coterie.plots.text import algorithm_title, name_of, size_of, spoken
 from coterie.results.model import Result
 from coterie.specs.algorithms import ALGORITHMS
 
@@ -35,17 +35,18 @@ def paint(result: Result, graph: Graph) -> Slide:
     runs, measures = _runs_of(summary), list(_TITLES)[: 2 if summary["labels"] else 1]
     maps, rows, columns = _arrange(runs, measures)
     alpha, beta = map(spoken, summary["functions"])
-    size = f"{counted(graph.n_nodes, 'node')}, {counted(graph.n_edges, 'edge')}"
+    titles = " and ".join(_TITLES[measure] for measure in measures)
     slide = Slide(
-        f"{' and '.join(_TITLES[measure] for measure in measures)} over the mixes of two affinities",
-        f"{size}  ·  α × {alpha} + β × {beta}",
+        f"{titles} over the mixes of two affinities",
+        f"{size_of(graph)}  ·  α × {alpha} + β × {beta}",
         HEIGHT + _ROW_HEIGHT * max(rows - 2, 0),
     )
     scales = {measure: _scale_of(summary["cells"], measure) for measure in measures}
-    cells = slide.body.inset(right=76).grid(rows, columns)
+    body = slide.body.inset(left=150, right=150) if len(maps) == 1 else slide.body
+    cells = body.inset(right=76).grid(rows, columns)
     for place, (run, measure) in maps.items():
         _draw_map(slide, cells[place], summary, run, measure, scales[measure])
-    key = Box(slide.body.right - 60, slide.body.top - 416, slide.body.right, slide.body.top)
+    key = Box(body.right - 60, body.top - 2 * _ROW_HEIGHT, body.right, body.top)
     for measure, box in zip(measures, key.grid(len(measures), 1), strict=True):
         slide.write(box.left - 6, box.top - 8, _TITLES[measure], 10.5)
         bar = slide.chart(box.inset(bottom=36, right=48, top=24))
@@ -98,7 +99,7 @@ def _draw_map(
 ) -> None:
     step, box = summary["step"], cell.inset(left=42, bottom=36, right=12, top=24)
     width, height = box.size
-    box = box.inset(right=max(width - 1.3 * height, 0), bottom=max(height - 1.3 * width, 0))
+    box = box.inset(right=max(width - 1.45 * height, 0), bottom=max(height - 1.3 * width, 0))
 
     def steps_of(mix: Document) -> tuple[int, int]:
         alpha, beta = (round(mix["weights"][name] / step) for name in summary["functions"])

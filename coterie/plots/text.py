@@ -1,24 +1,31 @@
 """Users' names as text that can be drawn, and the wording that plots share."""
 
 import unicodedata
+from bisect import bisect
 from collections.abc import Mapping
 from functools import cache, lru_cache
 
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.textpath import text_to_path
 
+from coterie.graph.model import Graph
+
 # Matplotlib ships it. It is wider than most, so labels stay apart in a viewer that lacks it.
 _FAMILY = "DejaVu Sans"
-_MOST_CHARACTERS = 32
+_MOST_CHARACTERS = 48
 
 
 def name_of(node: object, size: float, room: float) -> str:
     """A node's ID as typed, less its middle if it is wider than `room` points at this size."""
     whole = [_visible(character) for character in str(node)]
-    kept = min(len(whole), _MOST_CHARACTERS)
-    while kept > 2 and width_of(_shortened(whole, kept), size) > room:
-        kept -= 1
-    return _shortened(whole, kept)
+
+    def width(kept: int) -> float:
+        return width_of(_shortened(whole, kept), size)
+
+    if len(whole) <= _MOST_CHARACTERS and width(len(whole)) <= room:
+        return "".join(whole)
+    lengths = range(1, min(len(whole), _MOST_CHARACTERS))
+    return _shortened(whole, bisect(lengths, room, key=width))
 
 
 def _visible(character: str) -> str:
@@ -35,7 +42,7 @@ def _shortened(characters: list[str], kept: int) -> str:
 
 
 def width_of(text: str, size: float) -> float:
-    font = FontProperties(families_for(text), size=size)
+    font = FontProperties(family=families_for(text), size=size)
     return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0])
 
 
@@ -60,11 +67,15 @@ def _fonts() -> dict[str, str]:
         for font in fontManager.ttflist
         if font.name.startswith("Noto S") and font.weight == 400 and font.style == "normal"
     }
-    return {_FAMILY: findfont(_FAMILY), **dict(sorted(noto.items()))}
+    return {_FAMILY: findfont(FontProperties(family=[_FAMILY])), **dict(sorted(noto.items()))}
 
 
 def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def size_of(graph: Graph) -> str:
+    return f"{counted(graph.n_nodes, 'node')}, {counted(graph.n_edges, 'edge')}"
 
 
 def spoken(identifier: str) -> str:

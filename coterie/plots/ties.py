@@ -28,8 +28,12 @@ class Ties(NamedTuple):
 
 def strengths_of(network: Network) -> Floats:
     """Each node's total weight, in and out."""
-    matrix = _matrix_of(network)
-    return np.asarray(matrix.sum(axis=0) + matrix.sum(axis=1))
+    return np.asarray(received_in(network) + _matrix_of(network).sum(axis=1))
+
+
+def received_in(network: Network) -> Floats:
+    """Each node's incoming weight."""
+    return np.asarray(_matrix_of(network).sum(axis=0))
 
 
 def highest(values: Array, count: int) -> Integers:
@@ -43,43 +47,45 @@ def ties_between(network: Network, groups: Array, count: int) -> Ties:
     """The ties between groups 0 to `count` − 1, given each node's group. Others are left out."""
     groups = np.minimum(groups, count).astype(np.int32)
     pairs = np.repeat(groups * (count + 1), np.diff(network.indptr)) + groups[network.indices]
-    sums = np.bincount(pairs, network.weights, (count + 1) ** 2).reshape(count + 1, -1)[:-1, :-1]
-    sums = np.triu(sums + sums.T, 1)
-    return Ties(np.argwhere(sums), sums[sums > 0].astype(float))
+    sums = np.bincount(pairs, network.weights, (count + 1) ** 2)
+    return _ties_in(sums.reshape(count + 1, -1)[:-1, :-1])
 
 
 def ties_among(network: Network, nodes: Integers) -> Ties:
     """The ties among these nodes, which are numbered by their place in `nodes`."""
-    places = np.full(network.n_nodes, len(nodes))
-    places[nodes] = np.arange(len(nodes))
-    return ties_between(network, places, len(nodes))
+    return _ties_in(_matrix_of(network)[nodes][:, nodes].toarray())
 
 
-def shares_of(ties: Ties) -> Floats:
-    """How much each tie matters to its ends: its weight over the geometric mean of their totals."""
-    totals = np.bincount(ties.ends.ravel(), ties.weights.repeat(2))
-    return np.asarray(ties.weights / np.sqrt(totals[ties.ends]).prod(axis=1))
+def _ties_in(matrix: Array) -> Ties:
+    sums = np.triu(matrix + matrix.T, 1).astype(float)
+    return Ties(np.argwhere(sums), sums[sums > 0])
 
 
 def backbone_of(ties: Ties, count: int) -> Ties:
-    """The `count` ties that matter most to their ends, so that weak nodes keep theirs too."""
-    # In a fixed shuffle, so that equal ties are thinned evenly and not by their nodes' numbers.
-    shuffled = np.random.default_rng(0).permutation(len(ties.weights))
-    return ties.where(np.sort(shuffled[highest(shares_of(ties)[shuffled], count)]))
+    """The `count` ties that weigh most beside the others at one end, so every node keeps some."""
+    totals = np.bincount(ties.ends.ravel(), ties.weights.repeat(2))
+    shares = ties.weights / np.sqrt(totals[ties.ends]).prod(axis=1)
+    # A fixed jitter, so that equal ties are thinned evenly and not by their nodes' numbers.
+    shares *= np.random.default_rng(0).uniform(1, 1.001, len(shares))
+    best = np.zeros(len(totals))
+    np.maximum.at(best, ties.ends.ravel(), shares.repeat(2))
+    return ties.where(np.sort(highest(shares / best[ties.ends].min(axis=1), count)))
 
 
 def neighbourhood_of(network: Network, count: int) -> Integers:
     """`count` nodes, grown from the best-connected one, and from the next if its component ends.
 
-    Nodes take turns to bring in a few neighbours, so that no hub fills the picture alone.
+    Nodes take turns to bring in a few neighbours, so that no hub fills the picture alone. Those of
+    ordinary strength come first, since few of a hub's ties would be in the picture.
     """
     outgoing, strengths = _matrix_of(network), strengths_of(network)
     directions = outgoing, outgoing.tocsc()
+    ordinariness = -abs(strengths - strengths.mean())
     chosen: dict[int, None] = {}
 
     def newcomers(node: int) -> Iterator[int]:
         near = np.union1d(*(way.indices[slice(*way.indptr[node : node + 2])] for way in directions))
-        return (each for each in near[highest(strengths[near], count)] if each not in chosen)
+        return (each for each in near[highest(ordinariness[near], count)] if each not in chosen)
 
     for seed in highest(strengths, count):
         turns = deque([iter([] if seed in chosen else [seed])])

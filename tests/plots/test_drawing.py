@@ -1,0 +1,107 @@
+import networkx as nx
+import pytest
+
+from coterie.plots.network import MOST_NODES
+from tests.graphs import from_networkx, graph_of, karate
+from tests.plots.pictures import JOBS, picture_of, result_of, texts_in
+
+# A warning from NumPy or Matplotlib means that something was drawn at NaN, or not at all.
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
+
+AWKWARD_GRAPHS = {
+    "one node": graph_of([], ["a"]),
+    "edgeless": graph_of([], "abc"),
+    "disconnected": graph_of(
+        [("a", "b", 1e150), ("b", "c", 1e-150), ("d", "e", 1e-150)], "f", True
+    ),
+}
+NAMES = ["$x^2$", "<script>", "_hidden", "a & b", "東京", "שלום", "مرحبا", "हिन्दी", "\\frac"]
+NAMING_KINDS = ["network", "dendrogram", "confidence", "affinity"]
+
+
+@pytest.mark.parametrize("kind", JOBS)
+def test_a_plot_is_the_same_every_time(kind):
+    assert picture_of(karate(), kind) == picture_of(karate(), kind)
+
+
+@pytest.mark.parametrize("kind", JOBS)
+def test_an_empty_graph_says_so(kind):
+    assert "The graph has no nodes." in texts_in(picture_of(graph_of([]), kind))
+
+
+@pytest.mark.parametrize("kind", JOBS)
+@pytest.mark.parametrize("name", AWKWARD_GRAPHS)
+def test_awkward_graphs_are_drawn(name, kind):
+    graph = AWKWARD_GRAPHS[name]
+    texts = texts_in(picture_of(graph, kind))
+    assert texts_starting(texts, f"{graph.n_nodes} node")
+    assert kind not in NAMING_KINDS or set(graph.ids) <= set(texts)
+
+
+@pytest.mark.parametrize("kind", NAMING_KINDS)
+def test_names_are_drawn_as_typed(kind):
+    names = [*NAMES, "bell\x07\n", "begin" + "x" * 1000 + "end"]
+    texts = texts_in(picture_of(from_networkx(nx.cycle_graph(names)), kind))
+    assert {*NAMES, "bell\\x07\\n"} <= set(texts)
+    shortened = texts_starting(texts, "begin")
+    assert shortened
+    assert all(text.endswith("end") and "…" in text and len(text) < 40 for text in shortened)
+
+
+@pytest.mark.parametrize(
+    ("kind", "admission"),
+    [
+        ("network", "A circle is a community"),
+        ("dendrogram", "A sample of 72 nodes"),
+        ("confidence", "A sample of"),
+        ("affinity", "Only 100 nodes"),
+    ],
+)
+def test_a_large_graph_is_cut_down_and_the_caption_says_how(kind, admission):
+    graph = from_networkx(nx.powerlaw_cluster_graph(MOST_NODES + 1, 2, 0.5, seed=1))
+    svg = picture_of(graph, kind)
+    assert any(admission in text for text in texts_in(svg))
+    assert len(svg) < 500_000
+
+
+def test_the_legend_lists_each_community_with_its_size_and_hub():
+    graph = graph_of([*(("hub", leaf) for leaf in "abcd"), ("x", "boss"), ("y", "boss")])
+    texts = texts_in(picture_of(graph, "network"))
+    assert texts[texts.index("Best connected") + 1 :] == ["0", "5", "hub", "1", "3", "boss"]
+
+
+def test_confidence_copes_with_loops_and_with_any_values():
+    values = {"a": 1e150, "b": 1e150, "c": -1e150}
+    algorithm = {"name": "confidence", "confidence": values, "merge_same_level": 1}
+    svg = picture_of(graph_of([("a", "b"), ("b", "c")]), "confidence", algorithm=algorithm)
+    assert {"a", "b", "c", "1e+150", "-1e+150"} <= set(texts_in(svg))
+
+
+def test_centrality_names_the_node_that_loses_most():
+    # The hub has no friend in common with anybody.
+    star = graph_of([("hub", leaf) for leaf in "abcdef"])
+    assert "hub" in texts_in(picture_of(star, "centrality"))
+
+
+def test_centrality_without_an_affinity_ranks_the_nodes():
+    texts = texts_in(picture_of(karate(), "centrality", affinity=None))
+    assert texts[texts.index("Degree") + 1 :][:4] == ["33", "0.515", "0", "0.485"]
+
+
+def test_a_sweep_has_a_map_for_each_algorithm_and_measure_with_its_best_cell():
+    spec = {
+        "algorithms": ["leiden", {"name": "leiden", "resolution": 2}],
+        "labels": {str(node): club for node, club in nx.karate_club_graph().nodes(data="club")},
+    }
+    texts = texts_in(picture_of(karate(), "sweep", **spec))
+    bests = result_of(karate(), **JOBS["sweep"], **spec).summary["best"]
+    assert texts_starting(texts, "best ") == [
+        f"best {best[measure]['metrics'][measure]:.3f}"
+        for best in bests
+        for measure in ("modularity", "nmi")
+    ]
+    assert texts.count("Leiden") == texts.count("Leiden, resolution 2.0") == 2
+
+
+def texts_starting(texts, start):
+    return [text for text in texts if text.startswith(start)]
