@@ -39,7 +39,7 @@ def run(
     """Connected communities and their levels.
 
     `start` is an earlier partition to stay close to, with -1 for a new node. `max_iterations`
-    replaces the effort that the network's size would set.
+    caps the number of cycles, and leaves out the extra starts on a small network.
     """
     task = task_of(level, resolution, seed)
     fresh_share = 0.9 if start is None else 0.4
