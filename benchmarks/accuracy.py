@@ -1,11 +1,12 @@
 """How well `auto` finds known groups: prints the tables of docs/methods/auto.md.
 
-python -m benchmarks.accuracy [labelled] [generated] [random]
+python -m benchmarks.accuracy [labelled] [parts] [generated] [random]
 """
 
 import random
 import sys
 from collections.abc import Iterator
+from contextlib import ExitStack
 from unittest.mock import patch
 
 import networkx as nx
@@ -13,7 +14,6 @@ import numpy as np
 import polars as pl
 
 from benchmarks.graphs import FOLDER, lfr, load, to_igraph
-from coterie.communities import auto
 from coterie.communities.clustering import Adjacency, Clustering, Problem, detect
 from coterie.graph.build import canonical_edges
 from coterie.graph.model import Graph
@@ -24,14 +24,28 @@ from coterie.specs.algorithms import Auto, Leiden
 SEEDS = range(5)
 Labelled = tuple[str, Graph, np.ndarray]
 
+# What to put in place of each part of `auto`, to see what it adds.
+_NO_MARGIN = {"auto.Ladder.standard_error": lambda *_: 0.0}
+PARTS = {
+    "nothing": {},
+    "affinities": {"auto.ladder.AFFINITIES": [], "auto._BORGIA_UP_TO_NODES": -1},
+    "node moves": {
+        f"{module}.move_nodes": lambda observed, start, progress: start
+        for module in ("auto.ladder", "planted_partition")
+    },
+    "margin": _NO_MARGIN,
+    "agreement and margin": {"auto.Ladder._agreement": lambda *_: 1.0, **_NO_MARGIN},
+}
+
 
 def run(graph: Graph, algorithm, seed: int = 0) -> Clustering:
     return detect(Problem(Adjacency(graph), seed=seed), algorithm, Progress())
 
 
-def resolution_alone(graph: Graph, seed: int) -> Clustering:
-    """The same search and score, without the affinities and Borgia."""
-    with patch.object(auto.ladder, "AFFINITIES", []), patch.object(auto, "_BORGIA_UP_TO_NODES", -1):
+def run_without(part: str, graph: Graph, seed: int) -> Clustering:
+    with ExitStack() as stack:
+        for target, stand_in in PARTS[part].items():
+            stack.enter_context(patch(f"coterie.communities.{target}", stand_in))
         return run(graph, Auto(), seed)
 
 
@@ -83,7 +97,7 @@ def labelled() -> None:
         methods = [
             [igraph_leiden(graph, seed) for seed in SEEDS],
             [run(graph, Leiden(), seed).membership for seed in SEEDS],
-            [resolution_alone(graph, seed).membership for seed in SEEDS],
+            [run_without("affinities", graph, seed).membership for seed in SEEDS],
             [clustering.membership for clustering in found],
         ]
         scores = np.array([[ami(groups, membership) for membership in m] for m in methods])
@@ -91,6 +105,22 @@ def labelled() -> None:
         choice = f"{described(found[0])} ({found[0].membership.max() + 1})"
         row(f"{name} ({groups.max() + 1})", *table[-1], choice)
     row("**mean**", *np.mean(table, axis=0), "")
+
+
+def parts() -> None:
+    """Mean AMI at the default seed, with each part left out in turn."""
+    table = np.array(
+        [
+            [ami(groups, run_without(part, graph, 0).membership) for part in PARTS]
+            for _, graph, groups in labelled_graphs()
+        ]
+    )
+    header("left out", "mean AMI")
+    for part, mean in zip(PARTS, table.mean(axis=0), strict=True):
+        row(part, mean)
+    best_on_the_others = (table.sum(axis=0) - table).argmax(axis=1)
+    held_out = table[np.arange(len(table)), best_on_the_others].mean()
+    row("for each graph, the row that is best on the other graphs", held_out)
 
 
 def from_networkx(graph: nx.Graph) -> Graph:
@@ -160,7 +190,7 @@ def false_alarms() -> None:
         row(f"{nodes:,}", ", ".join(map(str, degrees)), len(alarms), sum(alarms))
 
 
-TABLES = {"labelled": labelled, "generated": generated, "random": false_alarms}
+TABLES = {"labelled": labelled, "parts": parts, "generated": generated, "random": false_alarms}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or TABLES:
