@@ -46,27 +46,26 @@ class Louvain(AlgorithmSpec):
         return Cost(3e-7 * shape.edges + 1e-7 * shape.nodes, 40 * shape.edges + 100 * shape.nodes)
 
 
-class Leiden(AlgorithmSpec):
-    """Louvain with a refinement phase, repeated while it gains. Reaches a higher modularity."""
-
-    name: Literal["leiden"] = "leiden"
+class LeidenSpec(AlgorithmSpec):
     resolution: Resolution = 1.0
     """Higher values give more communities."""
     max_community_size: Count | None = None
     """Split any larger community again."""
+
+
+class Leiden(LeidenSpec):
+    """Louvain with a refinement phase, repeated while it gains. Reaches a higher modularity."""
+
+    name: Literal["leiden"] = "leiden"
 
     def cost(self, shape: Shape) -> Cost:
         return Cost(8e-7 * shape.edges + 2e-7 * shape.nodes, 60 * shape.edges + 150 * shape.nodes)
 
 
-class PlantedPartition(AlgorithmSpec):
+class PlantedPartition(LeidenSpec):
     """Leiden, after which nodes move to where a planted-partition model explains the graph best."""
 
     name: Literal["planted_partition"] = "planted_partition"
-    resolution: Resolution = 1.0
-    """Higher values give more communities."""
-    max_community_size: Count | None = None
-    """Split any larger community again."""
 
     def cost(self, shape: Shape) -> Cost:
         return Leiden().cost(shape).repeated(1.4)

@@ -13,7 +13,7 @@ from coterie.communities.auto.ladder import Ladder, Partition, Run
 from coterie.communities.auto.search import climb, run_borgia
 from coterie.communities.clustering import Choice, Clustering, Problem
 from coterie.progress import Progress
-from coterie.specs.algorithms import AlgorithmSpec, Auto, Leiden, PlantedPartition
+from coterie.specs.algorithms import AlgorithmSpec, Auto, Leiden, LeidenSpec
 from coterie.specs.selection import RunnerUp, Selection
 
 _BORGIA_UP_TO_NODES = 128
@@ -63,7 +63,7 @@ def stability_of(
     if problem.affinity is not None and not isinstance(algorithm, Leiden):
         # Only Leiden is chosen for an affinity that the job fixed; any other came from the search.
         problem = replace(problem, affinity=None)
-    if isinstance(algorithm, Leiden | PlantedPartition):
+    if isinstance(algorithm, LeidenSpec):
         ladder = Ladder(problem, progress.part(0, 0.1), algorithm.resolution)
         ladder.add([-1, 0, 1], progress.part(0.1, 0.9))
         partition, rung = ladder.partition(membership), 0

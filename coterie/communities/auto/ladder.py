@@ -53,7 +53,10 @@ class _View(NamedTuple):
 
 
 class Ladder:
-    """Rung 0 is at the resolution `origin`. A problem that has an affinity is the only view."""
+    """Rung 0 is at the resolution `origin`. A problem that has an affinity is the only view.
+
+    A run is judged by its jury: the other runs on its rung and on the two rungs beside it.
+    """
 
     def __init__(self, problem: Problem, progress: Progress, origin: float = 1.0) -> None:
         network = problem.network
@@ -124,11 +127,9 @@ class Ladder:
         limit = getattr(run.choice.algorithm, "max_community_size", None)
         problem, kept = self._views[0].problem, np.zeros(len(membership))
         for done, juror in enumerate(jury):
-            theirs, share = (
-                juror.membership,
-                progress.part(done / len(jury), (done + 1) / len(jury)),
-            )
+            theirs = juror.membership
             if limit:
+                share = progress.part(done / len(jury), (done + 1) / len(jury))
                 theirs = split_oversized(problem.network, theirs, limit, problem.seed, share)
             kept += companions_kept(membership, theirs)
         return kept / len(jury) * certainties(self._observed, membership, progress)
