@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.routing import compile_path
 
 from coterie.errors import (
     CoterieError,
@@ -68,7 +69,15 @@ async def _no_route(request: Request, error: HTTPException) -> JSONResponse:
         "status": error.status_code,
         "detail": f"There is no {request.method} at this path. /openapi.json lists the endpoints.",
     }
-    return JSONResponse(problem, error.status_code, error.headers, MEDIA_TYPE)
+    # Starlette's own `Allow` has the methods of only the first route at the path.
+    methods = [
+        method.upper()
+        for path, operations in request.app.openapi()["paths"].items()
+        if compile_path(path)[0].match(request.url.path)
+        for method in operations
+    ]
+    headers = {"Allow": ", ".join(methods)} if methods else error.headers
+    return JSONResponse(problem, error.status_code, headers, MEDIA_TYPE)
 
 
 async def _disconnected(request: Request, _error: ClientDisconnect) -> JSONResponse:

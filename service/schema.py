@@ -1,9 +1,10 @@
 """The request bodies in OpenAPI. Routes read them raw, for speed, so FastAPI cannot see them."""
 
+from functools import cache
 from typing import Any
 
 from fastapi import FastAPI
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import BaseModel, ConfigDict, Field, RootModel, create_model
 from pydantic.json_schema import models_json_schema
 
 from coterie.graph.options import MEDIA_TYPES
@@ -34,11 +35,15 @@ Edge = tuple[NodeId, NodeId] | tuple[NodeId, NodeId, float] | EdgeObject
 
 
 class GraphDocument(BaseModel):
-    """Coterie's own JSON. Node-link, Cytoscape, graphology and JGF documents are read as well."""
+    """Coterie's own JSON."""
 
     directed: bool = False
     nodes: list[NodeId | NodeObject] = Field([], description="Adds isolated nodes and attributes.")
     edges: list[Edge]
+
+
+class OtherGraphDocument(RootModel[dict[str, Any] | list[Any]]):
+    """A node-link, Cytoscape, graphology or JSON Graph Format document."""
 
 
 class GraphEdits(Spec):
@@ -51,7 +56,7 @@ _JOBS: list[type[BaseModel]] = [
         f"{job.__name__}Request",
         __base__=job,
         __doc__=job.__doc__,
-        graph=(GraphDocument | None, Field(None, description="The graph itself.")),
+        graph=(GraphDocument | OtherGraphDocument | None, None),
     )
     for job in (CommunitiesJob, AffinityJob, CentralityJob, SweepJob)
 ]
@@ -86,7 +91,9 @@ def _body(
 
 
 _FILE = {"schema": {"type": "string", "format": "binary"}}
-GRAPH_BODY = _body([GraphDocument], {"edge list": _GRAPH}, **dict.fromkeys(MEDIA_TYPES, _FILE))
+GRAPH_BODY = _body(
+    [GraphDocument, OtherGraphDocument], {"edge list": _GRAPH}, **dict.fromkeys(MEDIA_TYPES, _FILE)
+)
 EDITS_BODY = _body([GraphEdits], {"edits": {"remove": [["a", "b"]], "add": [["a", "f", 2]]}})
 JOB_BODY = _body(_JOBS, _JOB_EXAMPLES)
 SCHEDULE_BODY = _body(
@@ -98,6 +105,7 @@ SCHEDULE_BODY = _body(
 def add_body_schemas(app: FastAPI) -> None:
     generate = app.openapi
 
+    @cache
     def openapi() -> dict[str, Any]:
         document = generate()
         models: list[type[BaseModel]] = [*_JOBS, _SCHEDULE, GraphEdits, ProblemDetails]
