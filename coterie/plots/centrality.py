@@ -56,12 +56,14 @@ def _draw_change(slide: Slide, box: Box, before: Floats, after: Floats, ids: Arr
     spreads = np.array([x.std(), y.std()])
     if spreads.any():
         centre = np.array([x.mean(), y.mean()])
-        style = {"color": MUTED, "linewidth": 0.8, "dashes": (4, 3), "transform": chart.transAxes}
-        chart.axline(tuple(centre), tuple(centre + spreads), **style)
+        line = chart.axline(tuple(centre), tuple(centre + spreads), transform=chart.transAxes)
+        line.set(color=MUTED, linewidth=0.8, dashes=(4, 3))
 
-    places = np.array(box[:2]) + np.column_stack([x, y]) * box.size
+    places = np.column_stack([x, y])
+    places *= box.size
+    places += box[:2]
     radius = float(np.clip(12 / len(ids) ** 0.28, 1.3, 4))
-    crowd = _thinned(places, radius / 2)
+    crowd = _thinned(places, 1.0)
     many = len(crowd) > _MOST_VECTOR_DOTS
     slide.dots(crowd, radius, _OTHER, alpha=0.65, linewidths=0, rasterized=many)
 
@@ -73,8 +75,9 @@ def _draw_change(slide: Slide, box: Box, before: Floats, after: Floats, ids: Arr
     slide.dots(places[gainers], 4.5, _GAINS)
     slide.dots(places[losers], 4.5, _LOSES)
     named = list(dict.fromkeys([*gainers, *losers, y.argmax(), x.argmax()]))
-    radii = np.concatenate([np.full(len(named), 4.5), np.full(len(crowd), radius)])
-    discs = Discs(np.vstack([places[named], crowd]), radii)
+    obstacles = _thinned(crowd, 4.0)
+    radii = np.concatenate([np.full(len(named), 4.5), np.full(len(obstacles), radius)])
+    discs = Discs(np.vstack([places[named], obstacles]), radii)
     label(slide, box.inset(right=-16, top=-4), discs, dict(enumerate(ids[named])))
 
 
@@ -95,9 +98,10 @@ def _standard_scores(values: Floats) -> Floats:
 
 def _thinned(places: Floats, grain: float) -> Floats:
     """One dot for each square of this size that has any, since more would only hide each other."""
-    squares = ((places - places.min(axis=0)) / grain).astype(np.int32)
-    shown = np.full(squares.max(axis=0) + 1, -1)
-    np.maximum.at(shown, tuple(squares.T), np.arange(len(places)))
+    columns, rows = ((axis / grain).astype(np.int32) for axis in places.T)
+    squares = columns * (rows.max() + 1) + rows
+    shown = np.full(squares.max() + 1, -1)
+    np.maximum.at(shown, squares, np.arange(len(places)))
     return places[shown[shown >= 0]]
 
 

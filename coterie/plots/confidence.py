@@ -12,7 +12,7 @@ from coterie.arrays import Array, Floats, Integers
 from coterie.graph.model import Graph
 from coterie.plots.labels import Discs, label, main_nodes
 from coterie.plots.marks import draw_nodes
-from coterie.plots.palette import FAINT, INK, MUTED, look_of
+from coterie.plots.palette import FAINT, INK, MUTED, Look, look_of
 from coterie.plots.partition import (
     LEGEND_WIDTH,
     Partition,
@@ -51,9 +51,8 @@ def paint(result: Result, graph: Graph) -> Slide:
     _draw_arrows(slide, discs, follows)
     draw_nodes(slide, discs, looks)
     extremists = result.nodes["extremist"][nodes]
-    slide.sheet.scatter(
-        *places[extremists].T, (2 * radii[extremists] + 5) ** 2, "none", edgecolors=INK, zorder=4
-    )
+    ring = {"facecolors": "none", "edgecolors": INK, "linewidths": 1}
+    slide.dots(places[extremists], radii[extremists] + 2.5, Look(INK), **ring)
 
     main = main_nodes(np.lexsort((-followers, ~np.isin(nodes, leaders))), _MAIN_NODES)
     x, y = box.centre
@@ -75,11 +74,12 @@ def paint(result: Result, graph: Graph) -> Slide:
 def _sample(partition: Partition, values: Floats, follows: Integers) -> Integers:
     """From each large community, its leader and members of all values, with those they follow."""
     count = min(len(partition), _SAMPLED_COMMUNITIES)
-    share, nodes = _SAMPLED_NODES // count, []
+    share = _SAMPLED_NODES // count
+    nodes: list[int] = []
     for rank in range(count):
         chosen: dict[int, None] = {}
         for node in partition.sample(rank, values, share):
-            chain = []
+            chain: list[int] = []
             while node >= 0 and node not in chosen and node not in chain and len(chain) < share:
                 chain.append(node)
                 node = follows[node]

@@ -12,6 +12,7 @@ from coterie.plots import affinity, centrality, confidence, dendrogram, network,
 from coterie.plots.kinds import PlotFormat, PlotKind, check_kind
 from coterie.plots.palette import FAINT, INK, MUTED
 from coterie.plots.slide import Slide
+from coterie.plots.text import FONT
 from coterie.results.model import Result
 
 _PAINTERS: dict[PlotKind, Callable[[Result, Graph], Slide]] = {
@@ -35,6 +36,7 @@ _STYLE: dict[str, Any] = {
     "ytick.labelcolor": MUTED,
     "xtick.labelsize": 9,
     "ytick.labelsize": 9,
+    "font.sans-serif": [FONT],
     "text.color": INK,
     "text.hinting": "none",  # so that a text is as wide as it was measured
     "text.parse_math": False,  # a `$` in a name is a dollar sign

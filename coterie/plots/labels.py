@@ -13,7 +13,7 @@ from coterie.plots.text import name_of, width_of
 _SIZE, _WIDEST, _ALL_NAMED = 9.5, 120, 40
 _BACKING = {"boxstyle": "round,pad=0.12", "facecolor": PAPER, "linewidth": 0, "alpha": 0.8}
 # The sides of a node, the best first, and how far from its rim a name may stand.
-_ANGLES = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 20, 160, 340, 200])
+_ANGLES = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 20, 160, 340, 200, 68, 112, 292, 248])
 _SIDES = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]).round(3)
 _GAPS = np.array([1.0, 9.0, 18.0, 30.0, 44.0])
 
@@ -65,15 +65,27 @@ def _find_spots(
         centres = anchors + np.sign(sides) * size / 2
         free = (abs(centres - box.centre) <= (box.size - size) / 2).all(axis=1)
         free &= ~_overlaps(centres, size, taken, taken_sizes).any(axis=1)
-        hidden = _overlaps(centres, size, discs.places, disc_sizes) @ worth
-        middles = (rims + anchors) / 2
-        crossed = _overlaps(middles, abs(anchors - rims)[:, None], taken, taken_sizes).sum(axis=1)
+        middles, spans = (rims + anchors) / 2, abs(anchors - rims)
+        costs = (
+            _overlaps(centres, size, discs.places, disc_sizes) @ worth
+            + _overlaps(middles, spans[:, None], taken, taken_sizes).sum(axis=1)
+            + 2 * _discs_crossed(rims, sides, gaps, discs)
+            + gaps / 20
+        )
         if free.any():
-            best = np.argmin(np.where(free, hidden + 2 * crossed + gaps / 20, np.inf))
+            best = np.argmin(np.where(free, costs, np.inf))
             taken = np.vstack([taken, centres[best], middles[best]])
-            taken_sizes = np.vstack([taken_sizes, size, abs(anchors - rims)[best] / 2])
+            taken_sizes = np.vstack([taken_sizes, size, spans[best] / 2])
             tie = np.array([rims[best], anchors[best]]) if gaps[best] > _GAPS[0] else None
             yield disc, Spot(centres[best], tie)
+
+
+def _discs_crossed(starts: Floats, directions: Floats, lengths: Floats, discs: Discs) -> Array:
+    """How many discs each tie runs through, any of which could be taken for the one named."""
+    offsets, directions = discs.places - starts[:, None], directions[:, None]
+    along = np.clip((offsets * directions).sum(axis=2), 0, lengths[:, None])
+    misses = np.linalg.norm(offsets - along[..., None] * directions, axis=2)
+    return np.asarray((misses < 0.95 * discs.radii).sum(axis=1))
 
 
 def _overlaps(centres: Floats, size: Floats, others: Floats, other_sizes: Floats) -> Array:

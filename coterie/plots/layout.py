@@ -26,7 +26,7 @@ def distances_along(ties: Ties, count: int, lengths: Floats | None = None) -> Fl
     linked = np.isfinite(distances)
     reach = np.mean(distances, axis=1, where=linked)
     apart = np.hypot(reach[:, None], reach) + (np.median(lengths) if len(lengths) else 1)
-    return np.where(linked, distances, apart)
+    return np.asarray(np.where(linked, distances, apart))
 
 
 def lengths_by_overlap(ties: Ties, count: int) -> Floats:
@@ -40,10 +40,9 @@ def lengths_by_overlap(ties: Ties, count: int) -> Floats:
 def lay_out(distances: Floats, radii: Floats, box: Box) -> Floats:
     """Places for discs of these radii that fill the box, and do not overlap if there is room."""
     if len(radii) == 1:
-        return box.centre[None]
+        return np.array([box.centre])
     places = _least_stress(distances / distances.max())
-    places = _pushed_apart(_fitted(places, radii.max(), box), radii, box)
-    return np.column_stack([places.real, places.imag])
+    return _as_rows(_pushed_apart(_fitted(places, radii.max(), box), radii, box))
 
 
 def _least_stress(distances: Floats) -> Array:
@@ -53,12 +52,11 @@ def _least_stress(distances: Floats) -> Array:
     weights = np.square(pulls)
     # The constant makes the Laplacian invertible, and keeps the centre where it is.
     solver = np.linalg.inv(np.diag(weights.sum(axis=1)) - weights + 1 / count)
-    solver, pulls = solver.astype(np.complex64), pulls.astype(np.float32)
+    solver, pulls = solver.astype(np.float32), pulls.astype(np.float32)
     places = _classical_scaling(distances).astype(np.complex64)
     for _ in range(int(np.clip(_PAIR_VISITS / count**2, 20, 300))):
         ratios = pulls / np.maximum(abs(places[:, None] - places), 1e-5)
-        towards = ratios @ places.real + 1j * (ratios @ places.imag)
-        places = solver @ (ratios.sum(axis=1) * places - towards)
+        places = _times(solver, ratios.sum(axis=1) * places - _times(ratios, places))
         places -= places.mean()
     return places.astype(complex)
 
@@ -68,20 +66,34 @@ def _classical_scaling(distances: Floats) -> Array:
     products = -np.square(distances)
     products -= products.mean(axis=0)
     products -= products.mean(axis=1, keepdims=True)
-    axes = noise = np.random.default_rng(0).normal(size=(len(distances), 2))
+    places = noise = np.random.default_rng(0).normal(size=2 * len(distances)).view(complex)
     for _ in range(20):
-        axes = np.linalg.qr(products @ axes)[0]
-    return np.asarray((axes * np.sqrt(len(distances)) + 0.05 * noise) @ [0.25, 0.25j])
+        places = _as_places(np.linalg.qr(_as_rows(_times(products, places)))[0])
+    return np.asarray(0.25 * np.sqrt(len(distances)) * places + 0.01 * noise)
+
+
+def _times(matrix: Array, places: Array) -> Array:
+    """Without BLAS, whose threads wait for each other for seconds on a busy machine."""
+    x, y = (np.einsum("ij,j", matrix, axis.copy()) for axis in (places.real, places.imag))
+    return np.asarray(x + 1j * y)
+
+
+def _as_rows(places: Array) -> Floats:
+    return np.column_stack([places.real, places.imag])
+
+
+def _as_places(rows: Floats) -> Array:
+    return np.asarray(rows[:, 0] + 1j * rows[:, 1])
 
 
 def _fitted(places: Array, margin: float, box: Box) -> Array:
     """Turned so that the long axis is level, and stretched to the box."""
     places = places * np.exp(-0.5j * np.angle(np.square(places).sum()))
-    points = np.column_stack([places.real, places.imag])
+    points = _as_rows(places)
     scales = (box.size - 2 * margin) / np.maximum(np.ptp(points, axis=0), 1e-9)
     scales = np.minimum(scales, _MOST_STRETCH * scales.min())
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
-    return np.asarray(((points - middle) * scales + box.centre) @ [1, 1j])
+    return _as_places((points - middle) * scales + box.centre)
 
 
 def _pushed_apart(places: Array, radii: Floats, box: Box) -> Array:

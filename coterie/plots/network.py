@@ -80,7 +80,7 @@ def _draw_bubbles(slide: Slide, box: Box, graph: Graph, partition: Partition) ->
     draw_ties(slide, discs.places, ties, MUTED, boldness=0.8)
     draw_nodes(slide, discs, looks)
     for (x, y), radius, look, community in zip(*discs, looks, partition.ids, strict=False):
-        size = min(2.4 * radius / max(len(str(community)), 2.5), 16)
+        size = min(2.4 * radius // max(len(str(community)), 2.5), 14)
         if size >= 6:
             slide.write(x, y, str(community), size, ha="center", color=ink_on(look.colour))
     share = sizes.sum() / graph.n_nodes

@@ -30,15 +30,15 @@ class Box(NamedTuple):
 
     @property
     def centre(self) -> Floats:
-        return np.array([self.left + self.right, self.bottom + self.top]) / 2
+        return np.array([(self.left + self.right) / 2, (self.bottom + self.top) / 2])
 
     def inset(self, left: float = 0, bottom: float = 0, right: float = 0, top: float = 0) -> "Box":
         return Box(self.left + left, self.bottom + bottom, self.right - right, self.top - top)
 
     def grid(self, rows: int, columns: int) -> list["Box"]:
         """Equal cells, in reading order."""
-        xs = np.linspace(self.left, self.right, columns + 1)
-        ys = np.linspace(self.top, self.bottom, rows + 1)
+        xs = np.linspace(self.left, self.right, columns + 1).tolist()
+        ys = np.linspace(self.top, self.bottom, rows + 1).tolist()
         return [Box(xs[c], ys[r + 1], xs[c + 1], ys[r]) for r, c in np.ndindex(rows, columns)]
 
 
@@ -63,6 +63,7 @@ class Slide:
 
     def write(self, x: float, y: float, text: str, size: float, **style: Any) -> None:
         style = {"va": "center_baseline", "rotation_mode": "anchor", "zorder": 5, **style}
+        size = int(2 * size) / 2  # Matplotlib searches all installed fonts for each new size
         self.sheet.text(x, y, text, size=size, family=families_for(text), **style)
 
     def lines(self, paths: Any, colours: Any, widths: Any, **style: Any) -> None:

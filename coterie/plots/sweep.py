@@ -3,10 +3,12 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.patches import Rectangle
 
+from coterie.arrays import Floats
 from coterie.graph.model import Graph
 from coterie.plots.palette import MUTED, PAPER, VERMILION
 from coterie.plots.slide import HEIGHT, Box, Slide, ink_on
@@ -17,6 +19,7 @@ from coterie.specs.algorithms import ALGORITHMS
 Document = dict[str, Any]
 
 _TITLES = {"modularity": "Modularity", "nmi": "NMI"}
+_COLOURS = colormaps["viridis"]
 _MOST_COLUMNS, _ROW_HEIGHT = 4, 208
 # A cell this wide has room for its value.
 _ROOMY_CELL = 24
@@ -46,11 +49,9 @@ def paint(result: Result, graph: Graph) -> Slide:
     cells = body.inset(right=76).grid(rows, columns)
     for place, (run, measure) in maps.items():
         _draw_map(slide, cells[place], summary, run, measure, scales[measure])
-    key = Box(body.right - 60, body.top - 2 * _ROW_HEIGHT, body.right, body.top)
-    for measure, box in zip(measures, key.grid(len(measures), 1), strict=True):
-        slide.write(box.left - 6, box.top - 8, _TITLES[measure], 10.5)
-        bar = slide.chart(box.inset(bottom=36, right=48, top=24))
-        slide.figure.colorbar(scales[measure], bar, format="{x:.3f}").outline.set_linewidth(0)
+    _draw_scales(
+        slide, Box(body.right - 60, body.top - 2 * _ROW_HEIGHT, body.right, body.top), scales
+    )
     slide.caption(
         "The best cell is framed. The baseline is the algorithm on its default input.",
         "NMI needs a job with labels." if len(measures) == 1 else "",
@@ -88,32 +89,53 @@ def _value(cell: Document, measure: str) -> float | None:
     return cell["metrics"][measure] if cell["metrics"] else None
 
 
-def _scale_of(cells: list[Document], measure: str) -> ScalarMappable:
+def _scale_of(cells: list[Document], measure: str) -> Normalize:
     """One scale for all algorithms, and never so narrow that rounding shows as a difference."""
     values = [value for cell in cells if (value := _value(cell, measure)) is not None] or [1.0]
-    return ScalarMappable(Normalize(min(*values, max(values) - 0.01), max(values)), "viridis")
+    return Normalize(min(*values, max(values) - 0.01), max(values))
+
+
+def _draw_scales(slide: Slide, box: Box, scales: dict[str, Normalize]) -> None:
+    for (measure, scale), cell in zip(scales.items(), box.grid(len(scales), 1), strict=True):
+        slide.write(cell.left - 6, cell.top - 8, _TITLES[measure], 10.5)
+        bar = slide.chart(cell.inset(bottom=36, right=48, top=24))
+        colours = ScalarMappable(scale, _COLOURS)
+        slide.figure.colorbar(colours, bar, format="{x:.3f}").outline.set_linewidth(0)
 
 
 def _draw_map(
-    slide: Slide, cell: Box, summary: Document, run: _Run, measure: str, scale: ScalarMappable
+    slide: Slide, cell: Box, summary: Document, run: _Run, measure: str, scale: Normalize
 ) -> None:
     step, box = summary["step"], cell.inset(left=42, bottom=36, right=12, top=24)
     width, height = box.size
     box = box.inset(right=max(width - 1.45 * height, 0), bottom=max(height - 1.3 * width, 0))
 
-    def steps_of(mix: Document) -> tuple[int, int]:
-        alpha, beta = (round(mix["weights"][name] / step) for name in summary["functions"])
-        return alpha, beta
-
-    count = max(max(steps_of(mix)) for mix in run.cells) + 1
+    functions = summary["functions"]
+    places = np.array([_steps_to(mix, functions, step) for mix in run.cells])
+    count = places.max() + 1
     values = np.full((count, count), np.nan)
-    for mix in run.cells:
-        values[steps_of(mix)] = _value(mix, measure)
+    values[tuple(places.T)] = [_value(mix, measure) for mix in run.cells]
+    _draw_cells(slide, box, values, step, scale)
+    if best := run.best[measure]:
+        _frame(
+            slide, box[:2] + box.size / count * _steps_to(best, functions, step), box.size / count
+        )
+    title = name_of(_title_of(run.best["algorithm"]), 11, 0.86 * (cell.size[0] - 20))
+    slide.write(cell.left, cell.top - 8, title, 11, weight="bold")
+    _write_scores(slide, box, run, measure, functions)
+
+
+def _steps_to(cell: Document, functions: list[str], step: float) -> list[int]:
+    return [round(cell["weights"][name] / step) for name in functions]
+
+
+def _draw_cells(slide: Slide, box: Box, values: Floats, step: float, scale: Normalize) -> None:
+    count = len(values)
     chart, borders = slide.chart(box), step * (np.arange(count + 1) - 0.5)
     style: Document = (
         {"edgecolors": PAPER, "linewidth": 0.5} if count <= 21 else {"rasterized": True}
     )
-    chart.pcolormesh(borders, borders, values.T, norm=scale.norm, cmap=scale.cmap, **style)
+    chart.pcolormesh(borders, borders, values.T, norm=scale, cmap=_COLOURS, **style)
     ticks = step * np.arange(0, count, -(-(count - 1) // 5))
     chart.set(xticks=ticks, yticks=ticks)
     chart.set_xlabel("α", labelpad=1)
@@ -123,18 +145,15 @@ def _draw_map(
     if pitch.min() >= _ROOMY_CELL:
         for place in np.argwhere(np.isfinite(values)):
             value, (x, y) = values[tuple(place)], box[:2] + pitch * (place + 0.5)
-            ink = ink_on(scale.to_rgba(value))
+            ink = ink_on(_COLOURS(scale(value)))
             slide.write(x, y, f"{value:.2f}", min(0.29 * pitch[0], 12), ha="center", color=ink)
-    if best := run.best[measure]:
-        _frame(slide, box[:2] + pitch * steps_of(best), pitch)
-    title = name_of(_title_of(run.best["algorithm"]), 11, 0.86 * (cell.right - cell.left - 20))
-    slide.write(cell.left, cell.top - 8, title, 11, weight="bold")
-    _write_scores(slide, box, run, measure, summary["functions"])
 
 
-def _frame(slide: Slide, corner: Any, size: Any) -> None:
+def _frame(slide: Slide, corner: Floats, size: Floats) -> None:
     for colour, width in (PAPER, 4.5), (VERMILION, 2.5):
-        frame = Rectangle(corner, size[0], size[1], fill=False, color=colour, linewidth=width)
+        frame = Rectangle(
+            tuple(corner), size[0], size[1], fill=False, color=colour, linewidth=width
+        )
         slide.sheet.add_artist(frame)
 
 

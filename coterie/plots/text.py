@@ -11,8 +11,9 @@ from matplotlib.textpath import text_to_path
 from coterie.graph.model import Graph
 
 # Matplotlib ships it. It is wider than most, so labels stay apart in a viewer that lacks it.
-_FAMILY = "DejaVu Sans"
+FONT = "DejaVu Sans"
 _MOST_CHARACTERS = 48
+_UNFIT = "\u202d\u202e\ufffe\uffff"
 
 
 def name_of(node: object, size: float, room: float) -> str:
@@ -29,9 +30,9 @@ def name_of(node: object, size: float, room: float) -> str:
 
 
 def _visible(character: str) -> str:
-    """The escape of a character that would break the line, or that XML cannot hold."""
-    unfit = unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")
-    return ascii(character)[1:-1] if unfit or character in "\ufffe\uffff" else character
+    """The escape of a character that breaks or reverses the line, or that XML cannot hold."""
+    unfit = unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") or character in _UNFIT
+    return ascii(character)[1:-1] if unfit else character
 
 
 def _shortened(characters: list[str], kept: int) -> str:
@@ -42,13 +43,14 @@ def _shortened(characters: list[str], kept: int) -> str:
 
 
 def width_of(text: str, size: float) -> float:
-    font = FontProperties(family=families_for(text), size=size)
-    return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0])
+    font = FontProperties(family=families_for(text), size=10)
+    return size / 10 * text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 
 
 def families_for(text: str) -> list[str]:
-    """The fonts that between them have these characters, as far as any are installed."""
-    return list(dict.fromkeys([_FAMILY, *map(_family_with, text), "sans-serif"]))
+    """Our own font, and those that have the other characters, as far as any are installed."""
+    others = (family for family in map(_family_with, text) if family != FONT)
+    return ["sans-serif", *dict.fromkeys(others)]
 
 
 @lru_cache(maxsize=4096)
@@ -56,7 +58,7 @@ def _family_with(character: str) -> str:
     for family, path in _fonts().items():
         if get_font(path).get_char_index(ord(character)):
             return family
-    return _FAMILY
+    return FONT
 
 
 @cache
@@ -67,7 +69,7 @@ def _fonts() -> dict[str, str]:
         for font in fontManager.ttflist
         if font.name.startswith("Noto S") and font.weight == 400 and font.style == "normal"
     }
-    return {_FAMILY: findfont(FontProperties(family=[_FAMILY])), **dict(sorted(noto.items()))}
+    return {FONT: findfont(FontProperties(family=[FONT])), **dict(sorted(noto.items()))}
 
 
 def counted(count: int, one: str, many: str = "") -> str:

@@ -1,6 +1,8 @@
 import networkx as nx
+import numpy as np
 import pytest
 
+from coterie.plots.drawing import draw
 from coterie.plots.network import MOST_NODES
 from tests.graphs import from_networkx, graph_of, karate
 from tests.plots.pictures import JOBS, picture_of, result_of, texts_in
@@ -68,6 +70,17 @@ def test_the_legend_lists_each_community_with_its_size_and_hub():
     graph = graph_of([*(("hub", leaf) for leaf in "abcd"), ("x", "boss"), ("y", "boss")])
     texts = texts_in(picture_of(graph, "network"))
     assert texts[texts.index("Best connected") + 1 :] == ["0", "5", "hub", "1", "3", "boss"]
+
+
+@pytest.mark.parametrize(
+    ("communities", "dashes"), [([0, 0, 1, 1, 2, 2], 1), ([1, 2, 0, 0, 0, 0], 3)]
+)
+def test_a_cut_is_one_line_unless_components_have_levels_of_their_own(communities, dashes):
+    graph = graph_of([(0, 1), (2, 3), (3, 4), (4, 5)])
+    result = result_of(graph, algorithm={"name": "greedy_modularity", "n_communities": 3})
+    result.nodes["community"] = np.array(communities)
+    result.arrays["linkage"] = np.array([[0, 1, 1, 2], [2, 3, 2, 2], [4, 5, 3, 2], [7, 8, 4, 4.0]])
+    assert draw(result, graph, "dendrogram", "svg").count(b"stroke-dasharray") == dashes
 
 
 def test_confidence_copes_with_loops_and_with_any_values():
