@@ -26,6 +26,8 @@ GraphLike: TypeAlias = (
     " | networkx.Graph | scipy.sparse.sparray | scipy.sparse.spmatrix"
 )
 
+_INFINITIES = (math.inf, -math.inf)
+
 
 class Payload(NamedTuple):
     content: bytes
@@ -101,27 +103,33 @@ def _from_networkx(graph: Any, options: ReadOptions) -> Payload:
             f"graph: its nodes are of type {', '.join(sorted(kind.__name__ for kind in kinds))}, "
             "but IDs are all strings or all integers. Use `networkx.relabel_nodes(graph, repr)`."
         )
+    if options.directed and not graph.is_directed():
+        graph = graph.to_directed(as_view=True)
     document = {
         "directed": graph.is_directed(),
-        "nodes": [{"id": node, "attributes": data} for node, data in graph.nodes(data=True)],
+        "nodes": [{"id": x, "attributes": data} if data else x for x, data in graph.nodes.items()],
         "edges": _networkx_edges(graph, options.weight),
     }
-    directed = options.directed
-    if directed and not graph.is_directed():
-        document["edges"] += [(b, a, *rest) for a, b, *rest in document["edges"] if a != b]
-    return Payload(encode_json(document), ReadOptions(format="json", directed=directed))
+    return Payload(encode_json(document), ReadOptions(format="json", directed=options.directed))
 
 
 def _networkx_edges(graph: Any, weight: str | None) -> list[tuple[Any, ...]]:
-    if weight == "none":
-        return list(iter(graph.edges()))
-    # Given the view itself, `list` would walk all edges once more to count them.
-    edges = list(iter(graph.edges(data=weight or "weight")))
-    if weight and edges and all(edge[2] is None for edge in edges):
+    """`(source, target)`, or with a weight as well. Going by `graph.edges` is slower."""
+    key = None if weight == "none" else weight or "weight"
+    directed, parallel = graph.is_directed(), graph.is_multigraph()
+    edges: list[tuple[Any, ...]] = [
+        (source, target, data[key]) if key in data else (source, target)
+        for source, neighbours in graph.adjacency()
+        for target, link in neighbours.items()
+        if directed or source <= target
+        for data in (link.values() if parallel else (link,))
+    ]
+    weighted = [edge for edge in edges if len(edge) == 3]
+    if weight and key and edges and not weighted:
         raise InvalidInputError(f"weight: no edge has {weight!r}. Name an attribute of the edges.")
     # JSON would turn these into null, which means 1.
-    for source, target, value in edges:
-        if value is not None and (value != value or value in (math.inf, -math.inf)):
+    for source, target, value in weighted:
+        if value != value or value in _INFINITIES:
             raise InvalidInputError(
                 f"The edge from {source!r} to {target!r} has the weight {value}. Give it a finite "
                 'number, or leave out all weights with `weight="none"`.'

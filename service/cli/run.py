@@ -1,5 +1,7 @@
 """The options of `coterie run`. The work is in `service.cli.running`, which is slow to import."""
 
+import atexit
+import gc
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -86,6 +88,10 @@ def run(
     previous_job: Annotated[Text, _option("ID", "Keep the community IDs of this job.")] = None,
 ) -> None:
     """Run one job on a file, in this process or on a server, and summarise its result."""
+    # Collecting garbage while the libraries load, and again at exit, is a third of a small job.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
     from service.cli.running import execute
     from service.cli.running.order import Choices, Order
 

@@ -37,7 +37,9 @@ function field(name, schema) {
 function choiceControl(choices, rules) {
   const values = (rules.default ?? null) === null ? [undefined, ...choices] : choices;
   const labels = { undefined: "Automatic", true: "Yes", false: "No" };
-  const options = values.map((value) => option(value ?? "", labels[value] ?? value.replaceAll("_", " ")));
+  const options = values.map((value) =>
+    option(value ?? "", labels[value] ?? value.replaceAll("_", " ")),
+  );
   const control = element("select", {}, options);
   control.selectedIndex = values.indexOf(rules.default ?? undefined);
   return { control, read: () => values[control.selectedIndex] };

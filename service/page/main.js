@@ -19,12 +19,17 @@ function useGraph(summary) {
   fill(byId("method-status"));
 }
 
-function run() {
+async function run() {
   if (byId("run").disabled) return;
-  load(byId("method-status"), "Submitting…", async () => {
+  const status = byId("method-status");
+  fill(status);
+  try {
     const job = await post("v1/jobs", JSON.stringify({ ...form.spec(), graph_id: graph.id }));
     location.hash = `job/${job.id}`;
-  });
+  } catch (error) {
+    fill(status, problem(error));
+    status.scrollIntoView({ block: "nearest" });
+  }
 }
 
 function showWelcome() {

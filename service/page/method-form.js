@@ -23,7 +23,7 @@ export function setUpMethodForm(methods) {
   const options = fieldGroup(methods.affinity_options);
   const seed = fieldGroup({ seed: SEED });
   const more = element("details", {}, element("summary", {}, "Affinity options and seed"));
-  more.append(options.node, seed.node);
+  more.append(hint("The options apply to the weights that you set."), options.node, seed.node);
 
   const parts = {
     communities: [algorithm, weights, labels],

@@ -79,7 +79,7 @@ function affinity({ edges, density, mean }) {
 function centrality({ nodes }) {
   const names = Object.keys(nodes[0] ?? {}).filter((name) => name !== "id");
   return {
-    measures: [],
+    measures: [["nodes", whole(nodes.length)]],
     notes: [],
     heading: "Nodes",
     listing: {

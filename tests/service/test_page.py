@@ -11,8 +11,8 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.client.slow import slow_graph
-from tests.servers import serving
+from tests.client.slow import SLOW_SPEC, slow_graph
+from tests.servers import Api, Process, free_port, until
 
 CHROMIUM = shutil.which("chromium")
 FLAGS = [
@@ -53,6 +53,20 @@ def blank(browser):
 def page(blank, server):
     blank.goto(server.url)
     return blank
+
+
+@pytest.fixture
+def keyed_url(server, tmp_path):
+    """A second API, which wants a key, before the same Redis and workers."""
+    port, settings = free_port(), {"redis_url": server.redis_url, "api_keys": KEY}
+    process = Process(["api", "--port", port], tmp_path / "api.log", **settings)
+    url = f"http://127.0.0.1:{port}"
+    try:
+        with Api(url) as api:
+            until(lambda: api.get("/readyz").is_success, seconds=60)
+        yield url
+    finally:
+        process.stop()
 
 
 def press(page, name):
@@ -140,13 +154,33 @@ def test_a_bad_file_is_explained_and_can_be_mended(page):
     expect(page.locator("#graph-status")).to_contain_text("3 nodes, 2 edges")
 
 
-def test_progress_and_cancel(page, api):
+def test_a_refusal_then_progress_and_cancel(page, api):
     upload(page, "slow.csv", edge_list(slow_graph()))
+    page.select_option("[name=algorithm]", "greedy_modularity")
+    page.fill("[name=n_communities]", "5000")
+    press(page, "Run")
+    expect(page.get_by_role("alert")).to_contain_text("Ask for a count in that range")
     run(page, "girvan_newman")
     expect(page.locator("#stage")).to_contain_text(re.compile(r"Clustering: \d+%"))
     press(page, "Cancel")
     expect(page.locator("#stage")).to_contain_text("The job was cancelled")
     assert api.job({"id": page.url.rpartition("/")[2]})["status"] == "cancelled"
+
+
+def test_a_link_to_a_failed_job_says_why(blank, server, api):
+    job = api.submit(graph={"edges": list(slow_graph().edges)}, timeout_seconds=0.1, **SLOW_SPEC)
+    blank.goto(f"{server.url}/#job/{job['id']}")
+    expect(blank.get_by_role("alert")).to_have_text(
+        api.wait(job)["error"]["detail"].replace("`", "")
+    )
+    expect(blank.locator("#graph-status")).to_contain_text("2,000 nodes")
+
+
+def test_a_file_can_be_dropped(page):
+    dropped = page.evaluate_handle("new DataTransfer()")
+    dropped.evaluate("transfer => transfer.items.add(new File(['a,b'], 'pair.csv'))")
+    page.dispatch_event("#stage", "drop", {"dataTransfer": dropped})
+    expect(page.locator("#graph-status")).to_contain_text("2 nodes, 1 edge")
 
 
 def test_two_runs_are_compared(page):
@@ -196,26 +230,25 @@ def test_the_keyboard_is_enough(page):
     expect(page.locator("th[aria-sort=descending]")).to_have_text("Size")
 
 
-def test_a_server_with_keys_and_its_curl_command(blank, tmp_path):
+def test_a_server_with_keys_and_its_curl_command(blank, keyed_url, tmp_path):
     name, attribute = "it's $(touch x).json", "o'clock `id`"
     text = json.dumps({"nodes": [{"id": "a", attribute: 1}], "edges": [["a", "b"]]})
     (tmp_path / name).write_text(text)
-    with serving(tmp_path, api_keys=KEY) as server:
-        blank.goto(server.url)
-        for key in ("wrong", KEY):
-            blank.fill("#key", key)
-            press(blank, "Use this key")
-            expect(blank.locator("#key-refused")).to_be_visible(visible=key != KEY)
-        upload(blank, name, text)
-        blank.select_option("[name=labels]", attribute)
-        run(blank, "louvain")
-        expect_plots(blank)
-        assert download(blank, "CSV").read_text() == "node,community\na,0\nb,0\n"
-        press(blank, "Copy")
-        command = blank.evaluate("navigator.clipboard.readText()")
-        assert KEY not in command + blank.content()
-        shell = {"cwd": tmp_path, "env": os.environ | {"COTERIE_API_KEY": KEY, "NO_PROXY": "*"}}
-        answers = subprocess.check_output(["sh", "-c", command], text=True, **shell)
+    blank.goto(keyed_url)
+    for key in ("wrong", KEY):
+        blank.fill("#key", key)
+        press(blank, "Use this key")
+        expect(blank.locator("#key-refused")).to_be_visible(visible=key != KEY)
+    upload(blank, name, text)
+    blank.select_option("[name=labels]", attribute)
+    run(blank, "louvain")
+    expect_plots(blank)
+    assert download(blank, "CSV").read_text() == "node,community\na,0\nb,0\n"
+    press(blank, "Copy")
+    command = blank.evaluate("navigator.clipboard.readText()")
+    assert KEY not in command + blank.content()
+    shell = {"cwd": tmp_path, "env": os.environ | {"COTERIE_API_KEY": KEY, "NO_PROXY": "*"}}
+    answers = subprocess.check_output(["sh", "-c", command], text=True, **shell)
     graph, end = json.JSONDecoder().raw_decode(answers)
     job = json.loads(answers[end:])
     assert (job["graph_id"], job["spec"]["labels"], job["cached"]) == (graph["id"], attribute, True)

@@ -29,7 +29,7 @@ def summarise(order: Order, spec: JobSpec, finished: Finished) -> list[Renderabl
     facts = _graph_facts(finished) | facts
     if isinstance(labels := getattr(spec, "labels", None), dict):
         facts["known groups"] = f"{len(set(labels.values()) - {None}):,}"
-    facts |= {"job": finished.job_id, "output": order.output and str(order.output)}
+    facts |= {"job": finished.job_id, "output": str(order.output or "")}
     grid = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
     for name, fact in facts.items():
         if fact:
