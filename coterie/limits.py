@@ -15,14 +15,14 @@ class Limits(BaseSettings):
         ByteSize(GIB), description="A request's body, before and after gzip"
     )
     max_markup_bytes: ByteSize = Field(
-        ByteSize(128 * MIB), description="A GraphML, GEXF, GML or Pajek file"
+        ByteSize(128 * MIB), description="A GraphML, GEXF, GML or Pajek file, or JSON node objects"
     )
     max_spec_bytes: ByteSize = Field(
         ByteSize(64 * MIB), description="A job spec with its labels, without its graph"
     )
     max_nesting: int = Field(64, description="Levels of nesting in a JSON, XML or GML document")
     max_nodes: int = Field(10_000_000, description="Nodes in a graph")
-    max_edges: int = Field(10_000_000, description="Edges in a graph")
+    max_edges: int = Field(10_000_000, description="Edges in a graph, as listed")
     max_id_length: int = Field(1024, description="Characters in a node's ID")
     max_sweep_cells: int = Field(5000, description="Cells in a sweep, over all its algorithms")
     max_job_seconds: float = Field(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from time import perf_counter
 
 
@@ -36,7 +36,7 @@ class Progress:
 
     def part(self, start: float, end: float) -> "Progress":
         """The progress of a smaller step that covers this range of the current one."""
-        return replace(self, start=self._overall(start), end=self._overall(end))
+        return Progress(self.tracker, self._overall(start), self._overall(end))
 
     @contextmanager
     def stage(self, name: str, start: float, end: float) -> Iterator["Progress"]:

@@ -32,7 +32,8 @@ def run(spec: CommunitiesJob, inputs: Inputs, progress: Progress) -> Result:
     if method.affinity:
         with progress.stage("affinity", 0, 0.3) as step:
             links = problem.adjacency.links_for(method.algorithm)
-            network, weights = affinity_network(links, method.affinity, spec.seed, step)
+            mutual = method.algorithm.symmetrises_first
+            network, weights = affinity_network(links, method.affinity, spec.seed, step, mutual)
             problem = replace(problem, affinity=network)
 
     with progress.stage("clustering", 0.3 if method.affinity else 0, 0.9) as step:

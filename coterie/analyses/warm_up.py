@@ -20,6 +20,14 @@ def warm_up() -> None:
         for spec in _specs():
             analyse(parse_job(spec), Inputs(graph), Progress())
         analyse(parse_job({}), Inputs(graph, Previous(graph, first)), Progress())
+    analyse(parse_job({"type": "centrality"}), Inputs(_path(70)), Progress())
+
+
+def _path(nodes: int) -> Graph:
+    """Long paths and large components take other kernels than tiny graphs do."""
+    indptr = np.minimum(np.arange(nodes + 1), nodes - 1).astype(np.uint32)
+    edges = Network(indptr, np.arange(1, nodes, dtype=np.uint32), np.ones(nodes - 1))
+    return Graph(np.arange(nodes), edges, directed=False)
 
 
 def _graphs() -> Iterator[Graph]:

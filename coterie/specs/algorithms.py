@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field
 from coterie.graph.shape import Shape
 from coterie.specs.affinity import AffinitySpec
 from coterie.specs.base import Cost, Count, Fraction, Moment, Spec
+from coterie.specs.centrality_cost import centrality_cost
 from coterie.specs.search_plan import plan_search
 
 Resolution = Annotated[float, Field(gt=0, le=1e9)]
@@ -25,7 +26,8 @@ class AlgorithmSpec(Spec):
     default_affinity: ClassVar[AffinitySpec | None] = None
     # Whether multiplying all affinities by a constant leaves the result as it was.
     scale_free: ClassVar[bool] = True
-    # Whether it takes a directed graph as (C + Cᵀ)/2 before the affinity is computed.
+    # Whether it takes a directed graph as (C + Cᵀ)/2 before the affinity is computed, and keeps
+    # both directions of a pair where `top_k` or `min_value` keeps one.
     symmetrises_first: ClassVar[bool] = False
 
     name: str
@@ -43,7 +45,7 @@ class Louvain(AlgorithmSpec):
     """Higher values give more communities."""
 
     def cost(self, shape: Shape) -> Cost:
-        return Cost(3e-7 * shape.edges + 1e-7 * shape.nodes, 40 * shape.edges + 100 * shape.nodes)
+        return Cost(2e-7 * (shape.edges + shape.nodes), 30 * shape.edges + 100 * shape.nodes)
 
 
 class LeidenSpec(AlgorithmSpec):
@@ -59,7 +61,8 @@ class Leiden(LeidenSpec):
     name: Literal["leiden"] = "leiden"
 
     def cost(self, shape: Shape) -> Cost:
-        return Cost(8e-7 * shape.edges + 2e-7 * shape.nodes, 60 * shape.edges + 150 * shape.nodes)
+        run = Cost(4e-7 * shape.edges + 3e-7 * shape.nodes, 55 * shape.edges + 150 * shape.nodes)
+        return run + run.repeated(2) if self.max_community_size else run
 
 
 class PlantedPartition(LeidenSpec):
@@ -68,7 +71,7 @@ class PlantedPartition(LeidenSpec):
     name: Literal["planted_partition"] = "planted_partition"
 
     def cost(self, shape: Shape) -> Cost:
-        return Leiden().cost(shape).repeated(1.4)
+        return Leiden(max_community_size=self.max_community_size).cost(shape).repeated(1.4)
 
 
 class Auto(AlgorithmSpec):
@@ -96,8 +99,8 @@ class GreedyModularity(DendrogramSpec):
     name: Literal["greedy_modularity"] = "greedy_modularity"
 
     def cost(self, shape: Shape) -> Cost:
-        seconds = 1e-8 * shape.edges * (shape.nodes**0.5 + log2(shape.edges + 2))
-        return Cost(seconds, 150 * shape.edges + 200 * shape.nodes)
+        seconds = 1e-7 * shape.edges * log2(shape.edges + 2)
+        return Cost(seconds, 130 * shape.edges + 300 * shape.nodes)
 
 
 class GirvanNewman(DendrogramSpec):
@@ -107,7 +110,7 @@ class GirvanNewman(DendrogramSpec):
 
     def cost(self, shape: Shape) -> Cost:
         linked = min(shape.nodes, 2 * shape.edges)
-        return Cost(5e-10 * shape.edges**2 * linked, 100 * shape.edges + 200 * shape.nodes)
+        return Cost(1.5e-10 * shape.edges**2 * linked, 150 * shape.edges + 700 * shape.nodes)
 
 
 class Borgia(DendrogramSpec):
@@ -116,6 +119,8 @@ class Borgia(DendrogramSpec):
     default_affinity = AffinitySpec(weights={"best_friend": 0.7, "best_common_friend_max": 0.3})
     scale_free = False
     symmetrises_first = True
+    # On more nodes, rows that have barely moved are not recomputed.
+    exact_up_to_nodes: ClassVar[int] = 128
 
     name: Literal["borgia"] = "borgia"
     penalty: float = Field(3.0, ge=0, le=8)
@@ -126,8 +131,11 @@ class Borgia(DendrogramSpec):
     """The rule that picks the dendrogram's level."""
 
     def cost(self, shape: Shape) -> Cost:
-        seconds = 5e-9 * shape.edges * shape.nodes / self.step
-        return Cost(seconds, 200 * shape.edges + 200 * shape.nodes)
+        if shape.nodes <= self.exact_up_to_nodes:
+            seconds = 4e-10 * shape.edges**2 / self.step
+        else:
+            seconds = (1e-8 * shape.edges**1.5 + 1e-5 * shape.nodes) * (0.1 / self.step) ** 0.25
+        return Cost(seconds, 130 * shape.edges + 800 * shape.nodes)
 
 
 class Confidence(AlgorithmSpec):
@@ -148,8 +156,8 @@ class Confidence(AlgorithmSpec):
     """A value for each node in place of neutrality, or the node attribute that holds it."""
 
     def cost(self, shape: Shape) -> Cost:
-        searches = shape.nodes if self.confidence is None else 100
-        return Cost(5e-10 * searches * (shape.edges + shape.nodes), 500 * shape.nodes)
+        linking = Cost(1e-6 * shape.nodes + 2e-8 * shape.edges, 150 * shape.nodes)
+        return linking if self.confidence else linking + centrality_cost(["neutrality"], shape)
 
 
 AnyAlgorithm = (

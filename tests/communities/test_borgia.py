@@ -10,7 +10,7 @@ from scipy.cluster import hierarchy
 from sklearn.metrics import normalized_mutual_info_score as nmi
 
 from coterie.affinity.network import affinity_network
-from coterie.communities.borgia import DRIFT, EXACT_UP_TO, detect
+from coterie.communities.borgia import DRIFT, detect
 from coterie.communities.borgia.cuts import cut_components
 from coterie.communities.borgia.dynamics import simulate
 from coterie.communities.clustering import Adjacency, Problem
@@ -165,7 +165,7 @@ def test_hard_cases():
 
 def test_kept_speeds_give_nearly_the_exact_communities():
     graph = from_networkx(nx.planted_partition_graph(8, 25, 0.3, 0.01, seed=0))
-    assert graph.n_nodes > EXACT_UP_TO
+    assert graph.n_nodes > Borgia.exact_up_to_nodes
     problem = problem_of(graph)
     exact, lazy = history_of(problem, 0.0), history_of(problem, DRIFT)
     assert lazy.steps == pytest.approx(exact.steps, rel=0.05)

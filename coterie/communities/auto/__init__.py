@@ -13,10 +13,9 @@ from coterie.communities.auto.ladder import Ladder, Partition, Run
 from coterie.communities.auto.search import climb, run_borgia
 from coterie.communities.clustering import Choice, Clustering, Problem
 from coterie.progress import Progress
-from coterie.specs.algorithms import AlgorithmSpec, Auto, Leiden, LeidenSpec
+from coterie.specs.algorithms import AlgorithmSpec, Auto, Borgia, Leiden, LeidenSpec
 from coterie.specs.selection import RunnerUp, Selection
 
-_BORGIA_UP_TO_NODES = 128
 _RUNNERS_UP = 5
 _NO_STRUCTURE = (
     "The graph shows no community structure: it is too small, or too like a random graph, for any "
@@ -77,7 +76,7 @@ def stability_of(
 
 def _suits_borgia(problem: Problem, spec: Auto) -> bool:
     """It has no limit on sizes, and needs its affinity built in a way of its own."""
-    small = problem.adjacency.graph.n_nodes <= _BORGIA_UP_TO_NODES
+    small = problem.adjacency.graph.n_nodes <= Borgia.exact_up_to_nodes
     return small and problem.affinity is None and spec.max_community_size is None
 
 

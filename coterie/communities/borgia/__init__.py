@@ -7,8 +7,6 @@ from coterie.communities.dendrogram import cut_dendrogram, dendrogram_of, linkag
 from coterie.progress import Progress
 from coterie.specs.algorithms import Borgia
 
-# Up to this many nodes every speed is computed anew in every step, which is still quick.
-EXACT_UP_TO = 128
 # On more, a particle keeps its speeds until it has drifted this far; see `motion.refresh`.
 DRIFT = 0.05
 
@@ -16,7 +14,7 @@ DRIFT = 0.05
 def detect(problem: Problem, spec: Borgia, progress: Progress) -> Clustering:
     assert problem.affinity is not None, "Borgia Clustering has a default affinity"
     graph = problem.adjacency.undirected
-    drift = DRIFT if graph.n_nodes > EXACT_UP_TO else 0.0
+    drift = DRIFT if graph.n_nodes > spec.exact_up_to_nodes else 0.0
     merges, times, _ = simulate(graph, problem.affinity, spec, drift, progress.part(0, 0.95))
     if spec.n_communities is not None:
         return cut_dendrogram(graph, merges, spec.n_communities, times)
