@@ -23,6 +23,10 @@ _HUGE_BYTES = 8 * MIB
 _MEDIUM_PROCESSES, _HUGE_PROCESSES = CapacityLimiter(2), CapacityLimiter(2)
 
 
+class HelperDiedError(UnavailableError):
+    pass
+
+
 async def offload(
     size: int,
     function: Callable[Arguments, Outcome],
@@ -38,7 +42,7 @@ async def offload(
         return await to_process.run_sync(call, limiter=limiter)
     except BrokenWorkerProcess as error:
         log.error("a helper process died", size=size)
-        raise UnavailableError(
+        raise HelperDiedError(
             "The server ran out of memory for this request, or is restarting. Try again."
         ) from error
 

@@ -19,7 +19,7 @@ from service import schema, uploads
 from service.access import Owner
 from service.bodies import json_response, received
 from service.documents import graph_document
-from service.offload import offload
+from service.offload import HelperDiedError, offload
 from service.problems import problems
 from service.routes.parameters import IdempotencyKey
 
@@ -42,10 +42,7 @@ _STORING = (TooLargeError, StorageFullError)
 )
 async def upload_graph(request: Request, owner: Owner, options: Options) -> Response:
     """Store the graph in the body, in any supported format, under a hash of its content."""
-    media_type = request.headers.get("content-type")
-    async with received(request) as body:
-        graph = await offload(body.weight, uploads.upload_graph, owner, body, options, media_type)
-    return _answer(graph, 201)
+    return _answer(await _store(request, owner, options), 201)
 
 
 @router.put(
@@ -62,10 +59,7 @@ async def put_graph(
 ) -> Response:
     """Point a name at the graph in the body. A named graph does not expire."""
     _check_name(id)
-    media_type = request.headers.get("content-type")
-    async with received(request) as body:
-        arguments = (owner, body, options, media_type, id, if_match)
-        graph = await offload(body.weight, uploads.upload_graph, *arguments)
+    graph = await _store(request, owner, options, id, if_match)
     return _answer(graph, 201 if graph.created else 200)
 
 
@@ -99,6 +93,25 @@ def get_graph(owner: Owner, id: Reference) -> Response:
 def delete_graph(owner: Owner, id: Reference) -> None:
     """Delete a graph or a name. Jobs keep the content that they were submitted with."""
     graphs.delete_graph(owner, id)
+
+
+async def _store(
+    request: Request,
+    owner: str,
+    options: ReadOptions,
+    name: str | None = None,
+    if_match: str | None = None,
+) -> graphs.GraphRecord:
+    async with received(request) as body:
+        arguments = (owner, body, options, request.headers.get("content-type"), name, if_match)
+        try:
+            return await offload(body.weight, uploads.upload_graph, *arguments)
+        except HelperDiedError:
+            # Polars aborts its process on some damaged files, so a retry would end the same way.
+            raise InvalidInputError(
+                "The file stopped its reader: it is damaged, or too large for this server's "
+                "memory. Write it again, or send a smaller graph."
+            ) from None
 
 
 def _check_name(name: str) -> None:
