@@ -7,7 +7,7 @@ from coterie.communities.dendrogram import cut_dendrogram, dendrogram_of, linkag
 from coterie.progress import Progress
 from coterie.specs.algorithms import Borgia
 
-# On more, a particle keeps its speeds until it has drifted this far; see `motion.refresh`.
+# Past `exact_up_to_nodes`, a particle keeps its speeds until it has drifted this far.
 DRIFT = 0.05
 
 
