@@ -19,7 +19,7 @@ RUN pip install --no-cache-dir --no-deps .
 USER coterie
 WORKDIR /home/coterie
 # On a processor of another model than the builder's, the first start compiles them again.
-RUN coterie compile
+RUN coterie compile && python -c "import matplotlib.font_manager"
 
 ENV COTERIE_DATA_DIR=/data
 VOLUME /data

@@ -49,7 +49,8 @@ async def offload(
 
 async def start_helper() -> None:
     """Spare the first upload or plot the wait for a process and its imports."""
-    await to_process.run_sync(_import, "service.intake", "service.rendering", cancellable=True)
+    modules = ("service.intake", "service.rendering", "service.drawing", "coterie.plots.drawing")
+    await to_process.run_sync(_import, *modules, cancellable=True)
 
 
 def _import(*modules: str) -> None:

@@ -21,14 +21,14 @@ def run(spec: CentralityJob, inputs: Inputs, progress: Progress) -> Result:
     adjacency = Adjacency(inputs.graph)
     graph = Search(adjacency.links, adjacency.undirected)
     if spec.affinity is None:
-        return Result("centrality", {}, _columns("", graph, spec, progress))
+        return Result("centrality", {"weights": None}, _columns("", graph, spec, progress))
 
     with progress.stage("affinity", 0, 0.05) as stage:
         affinity = affinity_network(adjacency.links, spec.affinity, spec.seed, stage)
         network = Search(affinity.network, symmetrise(affinity.network))
     before = _columns("", graph, spec, progress.part(0.05, 0.25))
     after = _columns("affinity_", network, spec, progress.part(0.25, 1))
-    return Result("centrality", {}, before | after)
+    return Result("centrality", {"weights": affinity.weights}, before | after)
 
 
 def _columns(

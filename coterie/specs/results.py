@@ -107,7 +107,7 @@ class NodeCentrality(Answer):
 class CentralityResult(Timed):
     type: Literal["centrality"]
     nodes: list[NodeCentrality]
-    weights: Weights | None = None
+    weights: Weights | None
     """The affinity weights in effect, after `balance`."""
 
 

@@ -26,6 +26,12 @@ Slots = Annotated[int, typer.Option(min=1, help="How many long jobs run at once.
 _CORES = os.cpu_count() or 1
 
 
+@app.callback()
+def _before_any_command() -> None:
+    # Kernels bring their own threads. BLAS's would only spin beside them, in every process.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 @app.command()
 def serve(
     host: Host = "127.0.0.1",
