@@ -98,6 +98,7 @@ function comparePicker(job, recent) {
   const isComparable = ({ type, status }) => type === "communities" && status === "succeeded";
   recent.then((jobs) => {
     const others = jobs.filter((other) => other.id !== job.id && isComparable(other));
+    others.sort((a, b) => (b.graph_id === job.graph_id) - (a.graph_id === job.graph_id));
     fill(
       select,
       others.map((other) => option(other.id, jobLabel(other))),
