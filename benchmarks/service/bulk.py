@@ -131,4 +131,5 @@ def sweep(folder):
         finally:
             second.stop()
     for name, seconds in alone.items():
-        yield f"{name}: {seconds:.1f} s, on two workers {shared[name]:.1f} s, {seconds / shared[name]:.2f}×"
+        both = shared[name]
+        yield f"{name}: {seconds:.1f} s, on two workers {both:.1f} s, {seconds / both:.2f}×"

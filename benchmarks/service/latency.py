@@ -70,7 +70,8 @@ def control(folder):
             return timed(lambda: api.run(graph=KARATE, cache=False))[0]
 
         busy = [api.running(api.submit(**slow_job())) for _ in range(2)]
-        yield f"karate with every slot busy, slowest of 50: {max(karate() for _ in range(50)):.3f} s"
+        slowest = max(karate() for _ in range(50))
+        yield f"karate with every slot busy, slowest of 50: {slowest:.3f} s"
         api.delete(f"/v1/jobs/{busy[1]['id']}")
         kill(*server.role("worker").children())
         seconds, _ = timed(lambda: until(lambda: api.job(busy[0])["attempts"] == 2))

@@ -1,4 +1,4 @@
-"""The floor for a round trip: a task that does nothing, through the same FastAPI, Celery and Redis."""
+"""The floor for a round trip: a no-op task, through the same FastAPI, Celery and Redis."""
 
 import asyncio
 from contextlib import asynccontextmanager

@@ -41,7 +41,7 @@ def run(spec: CommunitiesJob, inputs: Inputs, progress: Progress) -> Result:
     if choice := clustering.choice:
         problem = choice.problem
         if choice.affinity:
-            weights = {name: weight for name, weight in choice.affinity.weights.items()}
+            weights = choice.affinity.model_dump()["weights"]
         chosen = {"affinity": choice.affinity or spec.affinity, "algorithm": choice.algorithm}
         method = spec.model_copy(update=chosen)
     if earlier_choice and previous:

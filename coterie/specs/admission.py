@@ -7,7 +7,7 @@ from coterie.errors import InvalidInputError, LimitError
 from coterie.graph.model import Graph
 from coterie.graph.node_values import resolve_confidence, resolve_labels
 from coterie.graph.shape import Shape
-from coterie.limits import GIB, Limits
+from coterie.limits import DAY, GIB, Limits
 from coterie.specs.algorithms import ALGORITHMS, AnyAlgorithm, Confidence, DendrogramSpec
 from coterie.specs.base import Cost
 from coterie.specs.costs import estimate
@@ -50,8 +50,12 @@ def excess_of(cost: Cost, limits: Limits) -> str | None:
         limit = limits.max_job_memory / GIB
         return f"about {cost.memory / GIB:,.2f} GiB of memory, and the limit is {limit:,.2f} GiB"
     if cost.seconds > limits.max_job_seconds:
-        return f"about {cost.seconds:,.0f} s, and the limit is {limits.max_job_seconds:,g} s"
+        return f"about {_in_words(cost.seconds)}, and the limit is {limits.max_job_seconds:,g} s"
     return None
+
+
+def _in_words(seconds: float) -> str:
+    return f"{seconds / DAY:,.0f} days" if seconds > 2 * DAY else f"{seconds:,.0f} s"
 
 
 def _check_sizes(spec: JobSpec, shape: Shape, limits: Limits) -> None:
