@@ -40,7 +40,7 @@ class Sweep:
         # Keyed by whether the graph is made undirected first.
         self._mixers: dict[bool, Mixer] = {}
         # The latest cell's network, which the next algorithm is likely to need.
-        self._latest: dict[tuple[Point, bool], Problem] = {}
+        self._latest: dict[tuple[Point, bool, bool], Problem] = {}
 
     def run_part(self, index: int, count: int, progress: Progress) -> list[Document]:
         """The outcomes of one of `count` shares of the work, as JSON for `join`."""
@@ -79,10 +79,12 @@ class Sweep:
         }
 
     def _cell_problem(self, algorithm: AlgorithmSpec, point: Point, progress: Progress) -> Problem:
-        key = (point, self._symmetrised(algorithm))
+        # Without `top_k` or `min_value` no direction is dropped, and algorithms share a network.
+        mutual = algorithm.symmetrises_first and bool(self._spec.top_k or self._spec.min_value)
+        key = (point, self._symmetrised(algorithm), mutual)
         if key not in self._latest:
             self._latest.clear()
-            mixed = self._mixers[key[1]].network(self._spec.weights_at(point), progress)
+            mixed = self._mixers[key[1]].network(self._spec.weights_at(point), progress, mutual)
             self._latest[key] = Problem(self._adjacency, mixed.network, self._spec.seed)
         return self._latest[key]
 
