@@ -41,7 +41,7 @@ services:
       - --save
       - ""
       - --maxmemory
-      - ${COTERIE_REDIS_MAX_MEMORY:-4gb}
+      - ${COTERIE_REDIS_MAX_MEMORY:-12gb}
       - --maxmemory-policy
       - noeviction
     volumes:

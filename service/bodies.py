@@ -5,7 +5,8 @@ from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from shutil import disk_usage
+from tempfile import NamedTemporaryFile, gettempdir
 from typing import IO, Any, BinaryIO, cast
 
 import msgspec
@@ -13,11 +14,13 @@ from anyio import to_thread
 from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 
-from coterie.errors import TooLargeError
+from coterie.errors import StorageFullError, TooLargeError
 from coterie.limits import MIB
 from coterie.store.database import database
 
 SMALL_BYTES = 128 * 1024
+# Left for Redis, which may share the disk and stops when a write fails.
+_DISK_RESERVE = 512 * MIB
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ async def received(request: Request) -> AsyncIterator[Body]:
             _check_size(size)
             # The stream ends with an empty chunk.
             if size > SMALL_BYTES and (len(pending) > MIB or not chunk):
+                _check_disk()
                 file = file or stack.enter_context(NamedTemporaryFile(prefix="coterie-"))
                 await to_thread.run_sync(file.write, pending)
                 pending.clear()
@@ -67,11 +71,17 @@ def _check_size(size: int) -> None:
         )
 
 
+def _check_disk() -> None:
+    if disk_usage(gettempdir()).free < _DISK_RESERVE:
+        raise StorageFullError("The server's disk is nearly full. Try again later.")
+
+
 def written(write: Callable[[BinaryIO], None], large: bool) -> Body:
     if not large:
         buffer = BytesIO()
         write(buffer)
         return Body(buffer.tell(), buffer.getvalue())
+    _check_disk()
     with NamedTemporaryFile(prefix="coterie-", delete=False) as file:
         path = Path(file.name)
         try:

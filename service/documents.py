@@ -1,5 +1,6 @@
 """Stored records as the JSON documents of `coterie.specs.answers`."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -53,6 +54,13 @@ def schedule_document(schedule: ScheduleRecord) -> dict[str, Any]:
         "last_error": _json(schedule.last_error),
         "created_at": _time(schedule.created_at),
     }
+
+
+def page_document(
+    resource: str, items: Iterable[dict[str, Any]], limit: int, cursor: int | None
+) -> dict[str, Any]:
+    following = cursor and f"/v1/{resource}?limit={limit}&cursor={cursor}"
+    return {resource: list(items), "next": following}
 
 
 def _json(encoded: str | None) -> msgspec.Raw | None:

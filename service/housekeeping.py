@@ -1,5 +1,6 @@
 """What every API process does in the background. Any number of them may do it at once."""
 
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -17,17 +18,18 @@ from coterie.store.leases import reap
 from coterie.store.webhooks import Delivery, claim_deliveries
 from service import webhooks
 from service.intake import check_job
+from service.offload import offload
 from workers.tickets import TICKET_LIST, publish_tickets
 
-_MOST_CALLS = 64
+_CALLS_PER_OWNER = 32
 
 
 def start_housekeeping(tasks: TaskGroup) -> None:
     tasks.start_soon(_repeat, 1.0, partial(anyio.to_thread.run_sync, _reap))
-    tasks.start_soon(_repeat, 0.5, partial(anyio.to_thread.run_sync, _fire_schedules))
+    tasks.start_soon(_repeat, 0.5, _fire_schedules)
     # Another API process, which has the secret, may be the one to sign.
     if database().settings.webhook_secret:
-        tasks.start_soon(_repeat, 0.25, partial(_call_webhooks, tasks, set()))
+        tasks.start_soon(_repeat, 0.25, partial(_call_webhooks, tasks, Counter()))
 
 
 async def _repeat(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
@@ -49,30 +51,36 @@ def _reap() -> None:
     publish_tickets(reap(TICKET_LIST))
 
 
-def _fire_schedules() -> None:
-    for schedule in schedules.due_schedules():
-        # Counted from now, so that the runs missed in a downtime become one.
-        timetable = Timetable(cron=schedule.cron, timezone=schedule.timezone)
-        next_at = milliseconds(timetable.next_after(schedule.now / 1000))
-        document = msgspec.json.decode(schedule.spec)
-        if schedule.last_success and document["type"] == "communities":
-            document["previous_job"] = schedule.last_success
-        try:
-            submission = check_job(schedule.owner, parse_job(document))
-            publish_tickets(schedules.fire_schedule(schedule, submission, next_at))
-        except UnavailableError:
-            raise
-        except CoterieError as error:
-            log.warning("scheduled run skipped", schedule_id=schedule.id, problem=error.code)
-            schedules.skip_schedule(schedule, error, next_at)
+async def _fire_schedules() -> None:
+    for schedule in await anyio.to_thread.run_sync(schedules.due_schedules):
+        await _surviving(partial(offload, len(schedule.spec or ""), _fire, schedule))
 
 
-async def _call_webhooks(tasks: TaskGroup, calling: set[str]) -> None:
+def _fire(schedule: schedules.ScheduleRecord) -> None:
+    if schedule.spec is None:  # deleted just now
+        return
+    # Counted from now, so that the runs missed in a downtime become one.
+    timetable = Timetable(cron=schedule.cron, timezone=schedule.timezone)
+    next_at = milliseconds(timetable.next_after(schedule.now / 1000))
+    document = msgspec.json.decode(schedule.spec)
+    if document["type"] == "communities":
+        document["previous_job"] = schedule.last_success
+    try:
+        submission = check_job(schedule.owner, parse_job(document))
+        publish_tickets(schedules.fire_schedule(schedule, submission, next_at))
+    except UnavailableError:
+        raise
+    except CoterieError as error:
+        log.warning("scheduled run skipped", schedule_id=schedule.id, problem=error.code)
+        schedules.skip_schedule(schedule, error, next_at)
+
+
+async def _call_webhooks(tasks: TaskGroup, calling: Counter[str]) -> None:
     async def call(delivery: Delivery) -> None:
         await _surviving(partial(webhooks.deliver, delivery))
-        calling.discard(delivery.name)
+        calling[delivery.owner] -= 1
 
-    room, patience = _MOST_CALLS - len(calling), webhooks.CALL_SECONDS + 5
-    for delivery in await anyio.to_thread.run_sync(claim_deliveries, room, patience):
-        calling.add(delivery.name)
+    claim = partial(claim_deliveries, _CALLS_PER_OWNER, dict(calling), webhooks.CALL_SECONDS + 5)
+    for delivery in await anyio.to_thread.run_sync(claim):
+        calling[delivery.owner] += 1
         tasks.start_soon(call, delivery)

@@ -7,6 +7,7 @@ import msgspec
 from pydantic import TypeAdapter
 
 from coterie.errors import InvalidInputError, NotFoundError, TooLargeError
+from coterie.graph.model import Graph
 from coterie.graph.options import ReadOptions
 from coterie.graph.readers import Reading, read_graph
 from coterie.graph.readers.decoding import decode_json, gunzip
@@ -17,10 +18,11 @@ from coterie.specs.parsing import parse
 from coterie.specs.schedules import Timetable
 from coterie.store import jobs, schedules
 from coterie.store.database import database, milliseconds
-from coterie.store.graphs import find_graph, load_graph, save_graph
+from coterie.store.graphs import GraphRecord, find_graph, load_graph, save_graph
 from coterie.store.idempotency import earlier_answer, idempotency_of
 from coterie.store.jobs import JobRecord, Submission
 from service.bodies import Body
+from service.offload import about_to_handle
 from service.uploads import summary_of
 from service.webhooks import check_webhook_url
 from workers.tickets import publish_tickets
@@ -65,9 +67,14 @@ def check_job(owner: str, spec: JobSpec, inline: Reading | None = None) -> Submi
             graph = find_graph(owner, spec.graph_id or "")
         except NotFoundError as error:
             raise InvalidInputError(f"graph_id: {error}") from None
-        load = cache(lambda: load_graph(owner, graph.id))
+        load = cache(lambda: _load(owner, graph))
         plan = admit(spec, graph.decoded_shape(), load, settings)
     return Submission(owner, spec, graph, previous, plan)
+
+
+def _load(owner: str, graph: GraphRecord) -> Graph:
+    about_to_handle(graph.size)
+    return load_graph(owner, graph.id)
 
 
 def _read_job(owner: str, content: bytes | memoryview) -> Submission:

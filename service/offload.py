@@ -5,6 +5,7 @@ GIL, and huge work has processes of its own, so that it holds up nothing else.
 """
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import partial
 from importlib import import_module
 from typing import ParamSpec, TypeVar
@@ -21,9 +22,14 @@ Outcome = TypeVar("Outcome")
 
 _HUGE_BYTES = 8 * MIB
 _MEDIUM_PROCESSES, _HUGE_PROCESSES = CapacityLimiter(2), CapacityLimiter(2)
+_IN_API = ContextVar("in_api", default=False)
 
 
 class HelperDiedError(UnavailableError):
+    pass
+
+
+class _OutgrownError(Exception):
     pass
 
 
@@ -36,7 +42,10 @@ async def offload(
     """Call a module-level function that will handle about `size` bytes."""
     call = partial(function, *args, **kwargs)
     if size <= SMALL_BYTES:
-        return await to_thread.run_sync(call)
+        try:
+            return await to_thread.run_sync(_on_thread, call)
+        except _OutgrownError as outgrown:
+            size = outgrown.args[0]
     limiter = _HUGE_PROCESSES if size > _HUGE_BYTES else _MEDIUM_PROCESSES
     try:
         return await to_process.run_sync(call, limiter=limiter)
@@ -45,6 +54,20 @@ async def offload(
         raise HelperDiedError(
             "The server ran out of memory for this request, or is restarting. Try again."
         ) from error
+
+
+def about_to_handle(size: int) -> None:
+    """Start the offloaded call again in a process, if it turns out too large for a thread.
+
+    Call this before anything is changed.
+    """
+    if size > SMALL_BYTES and _IN_API.get():
+        raise _OutgrownError(size)
+
+
+def _on_thread(call: Callable[[], Outcome]) -> Outcome:
+    _IN_API.set(True)  # each call has its own copy of the context
+    return call()
 
 
 async def start_helper() -> None:

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from threading import Event, Thread
 from typing import Annotated
 
@@ -87,7 +88,7 @@ async def wait_for_end(request: Request, owner: str, job: JobRecord, seconds: fl
     """The job as it ends, or as it last stood when the time ran out."""
     with anyio.move_on_after(seconds), _waker(owner, job.id) as waker:
         while seconds and not job.ended:
-            job = await _reread(owner, job, brief=False)
+            job = await _reread(owner, job)
             quiet = not job.ended and not await _woken(waker, _RECHECK_SECONDS)
             if quiet and await request.is_disconnected():
                 break
@@ -103,7 +104,7 @@ async def progress_events(owner: str, job: JobRecord) -> AsyncIterator[bytes]:
                 yield _event("progress", job)
                 sent, sent_at = job, anyio.current_time()
             await _woken(waker, _EVENT_SECONDS)
-            job = await _reread(owner, job, brief=True)
+            job = await _reread(owner, job)
         yield _event(job.status, job)
 
 
@@ -111,10 +112,12 @@ def _event(name: str, job: JobRecord) -> bytes:
     return format_sse_event(event=name, data_str=msgspec.json.encode(job_document(job)).decode())
 
 
-async def _reread(owner: str, job: JobRecord, brief: bool) -> JobRecord:
+async def _reread(owner: str, job: JobRecord) -> JobRecord:
     """The job is safe in an outage, so a waiter goes on waiting."""
     with suppress(UnavailableError):
-        return await anyio.to_thread.run_sync(find_job, owner, job.id, brief)
+        now = await anyio.to_thread.run_sync(partial(find_job, owner, job.id, brief=True))
+        now.spec = job.spec
+        return now
     return job
 
 

@@ -24,7 +24,7 @@ def shared_document(name):
 
 
 def slow_job(nodes=2000, **more):
-    """New work that takes minutes at the default size, and a second or two on 400 nodes."""
+    """New work that takes half a minute or more at the default size, and a second on 500 nodes."""
     graph = document(nx.gnm_random_graph(nodes, 5 * nodes, seed=1))
     return {"graph": graph, "algorithm": "girvan_newman", "seed": next(_seeds), **more}
 

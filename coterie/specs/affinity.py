@@ -41,7 +41,7 @@ class AffinityOptions(Spec):
 class AffinitySpec(AffinityOptions):
     """A weighted sum of affinity functions."""
 
-    weights: dict[AffinityFunction, Fraction] = Field(min_length=1)
+    weights: dict[AffinityFunction, Fraction] = Field(min_length=1, fail_fast=True)
     """The weight of each function. Their sum is above 0 and at most 1."""
 
     @field_validator("weights")

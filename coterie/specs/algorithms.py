@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field
 
 from coterie.graph.shape import Shape
 from coterie.specs.affinity import AffinitySpec
-from coterie.specs.base import Cost, Count, Fraction, Moment, Spec
+from coterie.specs.base import Cost, Count, FailFast, Fraction, Moment, Spec
 from coterie.specs.centrality_cost import centrality_cost
 from coterie.specs.search_plan import plan_search
 
@@ -152,7 +152,7 @@ class Confidence(AlgorithmSpec):
     """How many of the most confident nodes are kept apart from the mainstream."""
     influence: Literal["individual", "collective"] = "individual"
     """Follow the most confident neighbour, or the community whose neighbours sum highest."""
-    confidence: dict[str, float] | str | None = None
+    confidence: Annotated[dict[str, float], FailFast] | str | None = None
     """A value for each node in place of neutrality, or the node attribute that holds it."""
 
     def cost(self, shape: Shape) -> Cost:

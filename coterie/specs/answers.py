@@ -51,6 +51,13 @@ class GraphSummary(Answer):
     """Null while a name, a schedule or an unfinished job keeps the graph."""
 
 
+class GraphPage(Answer):
+    graphs: list[GraphSummary]
+    """Names, uploads and replaced versions, the most recently used first."""
+    next: str | None
+    """The URL of the next page."""
+
+
 class Metrics(Answer):
     modularity: float | None
     """On the input graph at resolution 1, so that any two results compare."""
@@ -104,7 +111,8 @@ class Schedule(Answer):
     id: str
     cron: str
     timezone: str
-    job: Job
+    job: Job | None
+    """Null in lists if it is over 4 kB."""
     next_run_at: datetime
     last_job: str | None
     last_successful_job: str | None

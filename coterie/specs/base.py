@@ -1,9 +1,11 @@
 """What all specs have in common."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+_MOST_FIELDS = 100
 
 
 class Spec(BaseModel):
@@ -16,6 +18,14 @@ class Spec(BaseModel):
         allow_inf_nan=False,
         use_attribute_docstrings=True,
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_width(cls, fields: Any) -> Any:
+        """Pydantic would build one complaint for each unknown field, however many."""
+        if isinstance(fields, dict) and len(fields) > _MOST_FIELDS:
+            raise ValueError("far too many fields; see /v1/methods for those that exist")
+        return fields
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,8 @@ class Cost:
         return Cost(self.seconds * times, self.memory)
 
 
+# Stops at a mapping's first bad value, since it may have one for each of a million nodes.
+FailFast = Field(fail_fast=True)
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1, le=2**31 - 1)]
 Moment = Annotated[float, Field(ge=1, le=16)]

@@ -13,11 +13,11 @@ from pydantic import (
 
 from coterie.specs.affinity import Affinity, AffinityFunction, AffinityOptions, AffinitySpec
 from coterie.specs.algorithms import DEFAULT_ALGORITHM, Algorithm, Leiden
-from coterie.specs.base import Moment, Spec
+from coterie.specs.base import FailFast, Moment, Spec
 from coterie.specs.parsing import parse
 
 Measure = Literal["neutrality", "degree", "betweenness", "closeness", "eigenvector"]
-LabelsSpec = dict[str, str | int | float | bool | None] | str
+LabelsSpec = Annotated[dict[str, str | int | float | bool | None], FailFast] | str
 
 
 class BaseJob(Spec):

@@ -36,4 +36,6 @@ class Timetable(Spec):
 
     def next_after(self, timestamp: float) -> float:
         start = datetime.fromtimestamp(timestamp, ZoneInfo(self.timezone))
-        return next(CronSim(self.cron, start)).timestamp()
+        turns = (turn.timestamp() for turn in CronSim(self.cron, start))
+        # In an hour that repeats, CronSim begins with a turn of its first pass.
+        return next(turn for turn in turns if turn > timestamp)

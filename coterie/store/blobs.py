@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 from coterie.errors import NotFoundError, UnavailableError
-from coterie.store.database import database, reaching_redis
+from coterie.store.database import database, item_key, reaching_redis
 
 CHUNK_BYTES = 4 * 2**20
 
@@ -37,7 +37,7 @@ def staged(owner: str, content: bytes, *, accepted: bool = False) -> Iterator[St
 
 
 def read_blob(owner: str, item: str) -> bytes:
-    key, redis = f"coterie:owner:{owner}:{item}", database().redis
+    key, redis = item_key(owner, item), database().redis
     with reaching_redis():
         count, *chunks = redis.hmget(key, ["chunks", "0"])
         chunks += [redis.hget(key, str(number)) for number in range(1, int(count or 0))]

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 import redis
 from redis.backoff import NoBackoff
+from redis.exceptions import MasterDownError
 from redis.retry import Retry
 
 from coterie.errors import CoterieError, UnavailableError
@@ -64,6 +65,19 @@ class Database:
             raise _ERRORS[reply["refusal"]](reply["detail"])
         return reply.get("answer")
 
+    def read_spec(self, owner: str, item: str) -> str | None:
+        """The whole spec of a job or schedule, which the script leaves out if it is long."""
+        with reaching_redis():
+            spec = self.redis.hget(item_key(owner, item), "spec")
+        return spec.decode() if isinstance(spec, bytes) else None
+
+    def page(
+        self, command: str, owner: str, limit: int, cursor: int | None
+    ) -> tuple[Any, int | None]:
+        """One page of a list, and the cursor of the next."""
+        answer = self.call(command, owner=owner, limit=limit, before=cursor and str(cursor))
+        return answer["items"], int(answer["cursor"]) if "cursor" in answer else None
+
 
 @cache
 def database() -> Database:
@@ -77,6 +91,14 @@ def reaching_redis() -> Iterator[None]:
         yield
     except (redis.ConnectionError, redis.TimeoutError, redis.ReadOnlyError) as error:
         raise UnavailableError("Redis cannot be reached. Try again in a moment.") from error
+    except redis.ResponseError as error:
+        if isinstance(error, MasterDownError) or str(error).startswith(("BUSY", "MISCONF")):
+            raise UnavailableError("Redis cannot serve now. Try again in a moment.") from error
+        raise
+
+
+def item_key(owner: str, item: str) -> str:
+    return f"coterie:owner:{owner}:{item}"
 
 
 def milliseconds(seconds: float) -> int:

@@ -67,6 +67,11 @@ def find_graph(owner: str, reference: str) -> GraphRecord:
     return _record(database().call("find_graph", owner=owner, reference=reference))
 
 
+def list_graphs(owner: str, limit: int, cursor: int | None) -> tuple[list[GraphRecord], int | None]:
+    graphs, cursor = database().page("list_graphs", owner, limit, cursor)
+    return [_record(graph) for graph in graphs], cursor
+
+
 def load_graph(owner: str, graph_id: str) -> Graph:
     return decode_graph(read_blob(owner, f"graph:{graph_id}"))
 

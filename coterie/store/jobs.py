@@ -96,20 +96,16 @@ class Submitted(NamedTuple):
     tasks: int
 
 
-class Page(NamedTuple):
-    jobs: list[JobRecord]
-    cursor: int | None
-
-
 def submit_job(submission: Submission, idempotency: Idempotency | None) -> Submitted:
     answer = database().call(
         "submit_job", submission.encoded_spec(), idempotency=idempotency, **submission.arguments()
     )
-    return Submitted(job_record(answer["job"]), answer["tasks"])
+    return Submitted(_with_spec(submission.owner, answer["job"]), answer["tasks"])
 
 
 def find_job(owner: str, job_id: str, brief: bool = False) -> JobRecord:
-    return job_record(database().call("describe_job", owner=owner, id=job_id, brief=brief))
+    answer = database().call("describe_job", owner=owner, id=job_id)
+    return job_record(answer) if brief else _with_spec(owner, answer)
 
 
 def use_job(owner: str, job_id: str) -> JobRecord:
@@ -117,18 +113,23 @@ def use_job(owner: str, job_id: str) -> JobRecord:
     return job_record(database().call("use_job", owner=owner, id=job_id))
 
 
-def list_jobs(owner: str, limit: int, cursor: int | None) -> Page:
-    answer = database().call("list_jobs", owner=owner, limit=limit, before=cursor and str(cursor))
-    next_cursor = int(answer["cursor"]) if "cursor" in answer else None
-    return Page([job_record(job) for job in answer["jobs"]], next_cursor)
+def list_jobs(owner: str, limit: int, cursor: int | None) -> tuple[list[JobRecord], int | None]:
+    jobs, cursor = database().page("list_jobs", owner, limit, cursor)
+    return [job_record(job) for job in jobs], cursor
 
 
 def cancel_job(owner: str, job_id: str) -> JobRecord:
-    return job_record(database().call("cancel_job", owner=owner, id=job_id))
+    return _with_spec(owner, database().call("cancel_job", owner=owner, id=job_id))
 
 
 def delete_job(owner: str, job_id: str) -> None:
     database().call("delete_job", owner=owner, id=job_id)
+
+
+def _with_spec(owner: str, answer: dict[str, Any]) -> JobRecord:
+    job = job_record(answer)
+    job.spec = job.spec or database().read_spec(owner, f"job:{job.id}")
+    return job
 
 
 def job_record(answer: dict[str, Any]) -> JobRecord:

@@ -16,10 +16,10 @@ class ScheduleRecord(msgspec.Struct):
     owner: str
     cron: str
     timezone: str
-    # The job's spec, as JSON.
-    spec: str
     created_at: int
     next_at: int
+    # The job's spec, as JSON. Lists leave out a long one.
+    spec: str | None = None
     # The content that it holds, unless it follows a name.
     graph: str | None = None
     last_job: str | None = None
@@ -39,12 +39,13 @@ def create_schedule(timetable: Timetable, first: Submission, next_at: int) -> Sc
         timezone=timetable.timezone,
         next_at=next_at,
         graph=None if first.graph.name else first.graph.id,
+        previous=first.previous and first.previous.id,
     )
-    return _record(answer)
+    return _with_spec(answer)
 
 
 def find_schedule(owner: str, schedule_id: str) -> ScheduleRecord:
-    return _record(database().call("describe_schedule", owner=owner, id=schedule_id))
+    return _with_spec(database().call("describe_schedule", owner=owner, id=schedule_id))
 
 
 def list_schedules(owner: str) -> list[ScheduleRecord]:
@@ -56,7 +57,7 @@ def delete_schedule(owner: str, schedule_id: str) -> None:
 
 
 def due_schedules() -> list[ScheduleRecord]:
-    return [_record(each) for each in database().call("due_schedules")]
+    return [_with_spec(each) for each in database().call("due_schedules")]
 
 
 def fire_schedule(schedule: ScheduleRecord, submission: Submission, next_at: int) -> int:
@@ -73,6 +74,12 @@ def skip_schedule(schedule: ScheduleRecord, error: CoterieError, next_at: int) -
 def _turn(schedule: ScheduleRecord, next_at: int) -> dict[str, Any]:
     due_at = schedule.next_at
     return {"owner": schedule.owner, "id": schedule.id, "due_at": due_at, "next_at": next_at}
+
+
+def _with_spec(answer: dict[str, Any]) -> ScheduleRecord:
+    schedule = _record(answer)
+    schedule.spec = schedule.spec or database().read_spec(schedule.owner, f"schedule:{schedule.id}")
+    return schedule
 
 
 def _record(answer: dict[str, Any]) -> ScheduleRecord:

@@ -14,11 +14,23 @@ class Delivery(NamedTuple):
     job: JobRecord
     attempt: int
 
+    @property
+    def owner(self) -> str:
+        return self.name.partition("/")[0]
 
-def claim_deliveries(limit: int, patience_seconds: float) -> list[Delivery]:
-    """The calls that are due. Each is offered again after `patience_seconds`, unless settled."""
+
+def claim_deliveries(
+    per_owner: int, calling: dict[str, int], patience_seconds: float
+) -> list[Delivery]:
+    """The calls that are due, up to `per_owner` with those that each owner is `calling` now.
+
+    Each is offered again after `patience_seconds`, unless it is settled.
+    """
     claimed = database().call(
-        "claim_webhooks", limit=limit, patience=milliseconds(patience_seconds)
+        "claim_webhooks",
+        per_owner=per_owner,
+        calling=calling,
+        patience=milliseconds(patience_seconds),
     )
     return [
         Delivery(

@@ -13,15 +13,15 @@ from coterie.errors import (
     TooLargeError,
 )
 from coterie.graph.options import ReadOptions
-from coterie.specs.answers import GraphSummary
+from coterie.specs.answers import GraphPage, GraphSummary
 from coterie.store import graphs
 from service import schema, uploads
 from service.access import Owner
 from service.bodies import json_response, received
-from service.documents import graph_document
+from service.documents import graph_document, page_document
 from service.offload import HelperDiedError, offload
 from service.problems import problems
-from service.routes.parameters import IdempotencyKey
+from service.routes.parameters import Cursor, IdempotencyKey, Limit
 
 router = APIRouter(prefix="/v1/graphs", tags=["graphs"])
 
@@ -82,6 +82,12 @@ async def edit_graph(
     async with received(request) as body:
         arguments = (owner, id, body, if_match, idempotency_key)
         return _answer(await offload(body.weight + current.size, uploads.edit_graph, *arguments))
+
+
+@router.get("", response_model=GraphPage, responses=problems())
+def list_graphs(owner: Owner, limit: Limit = 50, cursor: Cursor = None) -> Response:
+    found, cursor = graphs.list_graphs(owner, limit, cursor)
+    return json_response(page_document("graphs", map(graph_document, found), limit, cursor))
 
 
 @router.get("/{id}", response_model=GraphSummary, responses=problems(NotFoundError))

@@ -2,11 +2,11 @@
 
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 from anyio import to_thread
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.sse import EventSourceResponse
 
 from coterie.errors import (
@@ -24,12 +24,12 @@ from coterie.store import jobs
 from service import schema
 from service.access import Owner
 from service.bodies import json_response, received, taken
-from service.documents import job_document, job_url
+from service.documents import job_document, job_url, page_document
 from service.intake import accept_job
 from service.offload import offload
 from service.problems import problems
 from service.rendering import render
-from service.routes.parameters import IdempotencyKey, JobId
+from service.routes.parameters import Cursor, IdempotencyKey, JobId, Limit
 from service.waiting import WaitSeconds, open_wait, progress_events, wait_for_end
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
@@ -60,14 +60,9 @@ async def submit_job(
 
 
 @router.get("", response_model=JobPage, responses=problems())
-def list_jobs(
-    owner: Owner,
-    limit: Annotated[int, Query(ge=1, le=200)] = 50,
-    cursor: Annotated[int | None, Query(ge=1, le=2**53, description="From `next`.")] = None,
-) -> Response:
-    page = jobs.list_jobs(owner, limit, cursor)
-    following = page.cursor and f"/v1/jobs?limit={limit}&cursor={page.cursor}"
-    return json_response({"jobs": [job_document(job) for job in page.jobs], "next": following})
+def list_jobs(owner: Owner, limit: Limit = 50, cursor: Cursor = None) -> Response:
+    found, cursor = jobs.list_jobs(owner, limit, cursor)
+    return json_response(page_document("jobs", map(job_document, found), limit, cursor))
 
 
 @router.get("/{id}", response_model=JobWithResult, responses=problems(NotFoundError, TooManyError))
@@ -117,7 +112,9 @@ async def _after_waiting(
     document = job_document(job)
     # JSON is never a quarter of the stored size, so anything larger is not worth rendering.
     if seconds and job.status == "succeeded" and job.result_size < 4 * INLINE_RESULT_BYTES:
-        with suppress(UnavailableError):  # the job is accepted, and `result_url` will serve
+        with suppress(
+            UnavailableError, StorageFullError
+        ):  # the job is accepted, and `result_url` will serve
             body = await render(owner, job, "json")
             with taken(body) as file:
                 if body.size < INLINE_RESULT_BYTES:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from coterie.errors import ConflictError, NotFoundError
+from coterie.errors import ConflictError, NotFoundError, StorageFullError
 from coterie.results.formats import MEDIA_TYPES, ResultFormat
 from coterie.specs.results import JobResult
 from service.access import Owner
@@ -25,7 +25,7 @@ _QUALITY = re.compile(r";\s*q=([01](?:\.\d*)?)")
     response_model=JobResult,
     responses={
         200: {"content": {media_type: {} for media_type in _FORMATS}},
-        **problems(NotFoundError, ConflictError),
+        **problems(NotFoundError, ConflictError, StorageFullError),
     },
 )
 async def get_result(

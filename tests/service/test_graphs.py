@@ -62,6 +62,20 @@ def test_a_name_follows_its_content_and_a_job_keeps_its_own(api):
     assert "graph_id" in refusal(api.post("/v1/jobs", json={"graph_id": "changing"}), 422)
 
 
+def test_replaced_versions_are_listed_and_can_be_deleted(api):
+    old, new = (api.put("/v1/graphs/listed", json={"edges": [["v", n]]}).json() for n in "12")
+
+    def newest():
+        return [(g["name"], g["id"]) for g in api.get("/v1/graphs?limit=2").json()["graphs"]]
+
+    assert newest() == [("listed", new["id"]), (None, old["id"])]
+    api.run(graph_id="listed")
+    for reference in ("listed", old["id"]):
+        api.delete(f"/v1/graphs/{reference}")
+    assert {old["id"], new["id"]}.isdisjoint(graph_id for _, graph_id in newest())
+    refusal(api.get(f"/v1/graphs/{new['id']}"), 404)
+
+
 def test_edits_honour_if_match_and_idempotency_keys(api):
     etag = api.put("/v1/graphs/edited", json=TRIANGLES).headers["etag"]
     edits, headers = {"remove": [[2, 3]], "add": [[5, 6]]}, {"Idempotency-Key": "edit-1"}

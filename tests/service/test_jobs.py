@@ -107,6 +107,17 @@ def test_labels_come_from_a_mapping_or_an_attribute(api):
     assert named["metrics"]["nmi"] > 0.4
 
 
+def test_a_long_spec_on_a_large_graph_is_checked_and_kept(api):
+    graph = api.upload(document(nx.path_graph(20_000)))
+    spec = {"graph_id": graph, "algorithm": "louvain"}
+    labels = {str(node): node // 100 for node in range(1000)}
+    job = api.run(**spec, labels=labels)
+    assert job["spec"]["labels"] == api.job(job)["spec"]["labels"] == labels
+    assert api.get("/v1/jobs?limit=1").json()["jobs"][0]["spec"] is None
+    overlapping = {**spec, "labels": {node: [group] for node, group in labels.items()}}
+    assert "labels.1:" not in refusal(api.post("/v1/jobs", json=overlapping), 422)
+
+
 def test_levels_nest_up_to_the_communities(api):
     result = api.result(
         graph=document(nx.ring_of_cliques(40, 3)), algorithm="louvain", hierarchy=True

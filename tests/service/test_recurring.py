@@ -2,13 +2,12 @@
 
 from datetime import datetime
 from itertools import combinations
-from zoneinfo import ZoneInfo
 
 import pytest
 
 from coterie.specs.schedules import Timetable
 from tests.servers import until
-from tests.specs import TRIANGLES, refusal
+from tests.specs import TRIANGLES, refusal, slow_job
 
 
 def cliques(*groups):
@@ -39,6 +38,26 @@ def test_a_node_is_the_same_whether_typed_as_text_or_integer(api):
     first = api.run(graph=TRIANGLES, algorithm="leiden")
     second = api.result(graph=as_text, algorithm="leiden", previous_job=first["id"])
     assert second["changes"] == {"moved": [], "added": [], "removed": []}
+
+
+def test_a_shared_run_keeps_its_previous_result_when_the_first_job_leaves(api):
+    blockers = [api.running(api.submit(**slow_job())) for _ in range(2)]
+    earlier = [api.run(graph=TRIANGLES, algorithm="louvain", cache=False) for _ in range(2)]
+    spec = slow_job(nodes=600)
+    first, second = (api.submit(**spec, previous_job=job["id"]) for job in earlier)
+    assert (second["cached"], second["status"]) == (True, "queued")
+    for job in (first, earlier[0], *blockers):
+        api.delete(f"/v1/jobs/{job['id']}")
+    assert api.wait(second)["status"] == "succeeded"
+
+
+def test_a_schedule_keeps_the_job_that_it_starts_from(api):
+    job = api.run(graph=TRIANGLES)
+    spec = {"graph": TRIANGLES, "previous_job": job["id"]}
+    url = api.post("/v1/schedules", json={"cron": "0 0 1 1 *", "job": spec}).headers["location"]
+    assert api.job(job)["expires_at"] is None
+    api.delete(url)
+    assert api.delete(f"/v1/jobs/{job['id']}").status_code == 204
 
 
 def test_a_schedule_chains_its_runs_and_follows_a_name(api):
@@ -83,14 +102,15 @@ def test_a_bad_schedule_is_refused(api, change, words):
 @pytest.mark.parametrize(
     ("start", "expected"),
     [
-        ("2027-03-27T12:00", ["2027-03-28T03:00+02:00", "2027-03-29T02:30+02:00"]),
-        ("2027-10-30T12:00", ["2027-10-31T02:30+02:00", "2027-11-01T02:30+01:00"]),
+        ("2027-03-27T12:00Z", ["2027-03-28T03:00+02:00", "2027-03-29T02:30+02:00"]),
+        ("2027-10-30T12:00Z", ["2027-10-31T02:30+02:00", "2027-11-01T02:30+01:00"]),
+        ("2027-10-31T02:10+01:00", ["2027-11-01T02:30+01:00"]),
     ],
-    ids=["an hour is skipped", "an hour repeats"],
+    ids=["an hour is skipped", "an hour repeats", "within the repeat"],
 )
 def test_a_daily_run_fires_once_when_the_clocks_change(start, expected):
     timetable = Timetable(cron="30 2 * * *", timezone="Europe/Madrid")
-    moment = datetime.fromisoformat(start).replace(tzinfo=ZoneInfo("Europe/Madrid")).timestamp()
+    moment = datetime.fromisoformat(start).timestamp()
     for each in expected:
         moment = timetable.next_after(moment + 0.2)
         assert moment == datetime.fromisoformat(each).timestamp()

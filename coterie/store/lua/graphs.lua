@@ -24,6 +24,19 @@ function commands.find_graph(a)
   return describe_graph(a.owner, a.reference)
 end
 
+function commands.list_graphs(a)
+  return page_of(a, 'graphs', function(reference)
+    return commands.find_graph({ owner = a.owner, reference = reference })
+  end)
+end
+
+-- Lists a graph under its ID, and starts its lifetime anew.
+local function renew_graph(owner, id)
+  call('HSET', owned(owner, 'graph:' .. id), 'listed', 1)
+  list(owner, 'graphs', 'graph:' .. id)
+  hold(owner, 'graph:' .. id, 'upload', now + limits.retention)
+end
+
 local function point_name(owner, name, id)
   local replaced = named(owner, name)
   call('HSET', owned(owner, 'names'), name, id)
@@ -31,9 +44,10 @@ local function point_name(owner, name, id)
   if not replaced then
     record_size(owner, 'name:' .. name, OVERHEAD)
   elseif replaced ~= id then
-    hold(owner, 'graph:' .. replaced, 'upload', now + limits.retention)
+    renew_graph(owner, replaced)
     release(owner, 'graph:' .. replaced, 'name:' .. name)
   end
+  list(owner, 'graphs', 'name:' .. name)
   return not replaced
 end
 
@@ -51,12 +65,19 @@ function commands.save_graph(a, last_chunk)
   if a.name then
     created = point_name(a.owner, a.name, a.id)
   else
-    hold(a.owner, item, 'upload', now + limits.retention)
+    renew_graph(a.owner, a.id)
   end
   local graph = describe_graph(a.owner, a.id, a.name)
   graph.created = created
   remember(a.owner, a.idempotency, cjson.encode(graph))
   return graph
+end
+
+local function is_named(owner, id)
+  for _, each in ipairs(call('HVALS', owned(owner, 'names'))) do
+    if each == id then return true end
+  end
+  return false
 end
 
 function commands.delete_graph(a)
@@ -65,9 +86,11 @@ function commands.delete_graph(a)
   if graph.name then
     call('HDEL', owned(a.owner, 'names'), graph.name)
     write_off(a.owner, 'name:' .. graph.name)
-    release(a.owner, item, 'name:' .. graph.name)
   else
-    call('HSET', owned(a.owner, item), 'listed', 0)
-    release(a.owner, item, 'upload')
+    call('ZREM', owned(a.owner, 'graphs'), item)
   end
+  if not call('ZSCORE', owned(a.owner, 'graphs'), item) and not is_named(a.owner, graph.id) then
+    call('HSET', owned(a.owner, item), 'listed', 0)
+  end
+  release(a.owner, item, graph.name and 'name:' .. graph.name or 'upload')
 end

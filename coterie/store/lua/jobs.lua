@@ -6,8 +6,6 @@ local JOB_FIELDS = {
   'stage', 'fraction', 'attempts', 'error', 'metrics', 'fingerprint', 'webhook_url', 'webhook',
   'schedule', 'created_at', 'started_at', 'finished_at', 'renewed_at',
 }
--- Lists and events leave out a longer spec: one with a label for each node.
-local BRIEF_SPEC = 4096
 
 local function job_key(owner, id) return owned(owner, 'job:' .. id) end
 
@@ -21,7 +19,7 @@ local function find_job(owner, id)
   return job
 end
 
-local function describe_job(owner, id, brief)
+local function describe_job(owner, id)
   local job, ends = find_job(owner, id), expiry(owner, 'job:' .. id)
   if job.run then
     for name, value in pairs(describe_run(job.run)) do job[name] = value end
@@ -29,9 +27,7 @@ local function describe_job(owner, id, brief)
     job.graph_size = size_of(owner, 'graph:' .. job.graph)
     job.result_size = size_of(owner, 'result:' .. job.result)
   end
-  if not brief or call('HSTRLEN', job_key(owner, id), 'spec') <= BRIEF_SPEC then
-    job.spec = call('HGET', job_key(owner, id), 'spec')
-  end
+  job.spec = brief_spec(job_key(owner, id))
   job.expires_at = ends ~= FOREVER and ends or nil
   return job
 end
@@ -60,14 +56,14 @@ local function release_last_success(owner, schedule)
   if last then hold_job(owner, last, 'last-success:' .. schedule, 0) end
 end
 
-local function keep_for_schedule(owner, job)
-  local key = owned(owner, 'schedule:' .. job.schedule)
+local function keep_for_schedule(owner, job, id)
+  local key = owned(owner, 'schedule:' .. id)
   local schedule = pick(key, { 'cron', 'last_success_at' })
   if not schedule.cron or tonumber(schedule.last_success_at or 0) > tonumber(job.created_at) then
     return
   end
-  release_last_success(owner, job.schedule)
-  hold_job(owner, job.id, 'last-success:' .. job.schedule, FOREVER)
+  release_last_success(owner, id)
+  hold_job(owner, job.id, 'last-success:' .. id, FOREVER)
   set_fields(key, { last_success = job.id, last_success_at = job.created_at })
 end
 
@@ -75,10 +71,11 @@ end
 local function queue_webhook(owner, job)
   local name = owner .. '/' .. job.id
   set_fields('coterie:webhook:' .. name, {
-    url = job.webhook_url, job = cjson.encode(describe_job(owner, job.id, true)), attempts = 0,
+    url = job.webhook_url, job = cjson.encode(describe_job(owner, job.id)), attempts = 0,
   })
   call('HSET', job_key(owner, job.id), 'webhook', 'pending')
-  call('ZADD', 'coterie:webhooks', now, name)
+  call('ZADD', owned(owner, 'webhooks'), now, name)
+  call('SADD', 'coterie:webhook-owners', owner)
 end
 
 local function end_job(owner, id, status, outcome)
@@ -97,7 +94,7 @@ local function end_job(owner, id, status, outcome)
   call('SREM', owned(owner, 'unfinished'), id)
   renew_job(owner, id)
   hold_previous(owner, job, 0)
-  if job.schedule and status == 'succeeded' then keep_for_schedule(owner, job) end
+  if job.schedule and status == 'succeeded' then keep_for_schedule(owner, job, job.schedule) end
   if job.webhook_url then queue_webhook(owner, job) end
   count('ended:' .. status)
   if outcome then count('failed:' .. outcome.code) end
@@ -134,6 +131,11 @@ local function attach_job(a, spec)
       spec = spec, parts = a.parts, graph = job.graph,
       previous_graph = job.previous_graph, previous_result = job.previous_result,
     })
+  else
+    -- An equal partition may come from another job. The run's own is the one to hold.
+    local previous = pick(run_key(run), { 'previous_graph', 'previous_result' })
+    job.previous_graph, job.previous_result = previous.previous_graph, previous.previous_result
+    set_fields(job_key(a.owner, job.id), previous)
   end
   call('ZADD', jobs_key(run), call('HGET', run_key(run), 'clock') + a.timeout, job.id)
   call('HSET', job_key(a.owner, job.id), 'run', run)
@@ -151,8 +153,8 @@ local function submit_job(a, spec)
   set_fields(job_key(a.owner, id), a.job)
   set_fields(job_key(a.owner, id), { spec = spec, created_at = now, attempts = 0 })
   record_size(a.owner, 'job:' .. id, size)
-  call('ZADD', owned(a.owner, 'jobs'), next_number(), 'job:' .. id)
-  if a.renews_graph then hold(a.owner, 'graph:' .. a.job.graph, 'upload', now + limits.retention) end
+  list(a.owner, 'jobs', 'job:' .. id)
+  if a.renews_graph then renew_graph(a.owner, a.job.graph) end
   local done = exists(a.owner, 'result:' .. a.job.result)
   count('submitted')
   if done or call('EXISTS', run_key(a.owner .. '/' .. a.job.result)) == 1 then
@@ -176,7 +178,7 @@ function commands.submit_job(a, spec)
   return submitted
 end
 
-function commands.describe_job(a) return describe_job(a.owner, a.id, a.brief) end
+function commands.describe_job(a) return describe_job(a.owner, a.id) end
 
 -- Reads a job whose result is about to be used, which renews its lifetime. Renewals are spaced
 -- out, since each is a write to disk.
@@ -185,20 +187,11 @@ function commands.use_job(a)
   if job.status == 'succeeded' and now - job.renewed_at > limits.retention / 10000 then
     renew_job(a.owner, a.id)
   end
-  return describe_job(a.owner, a.id, true)
+  return describe_job(a.owner, a.id)
 end
 
 function commands.list_jobs(a)
-  write_off_expired(a.owner)
-  local page = call('ZRANGE', owned(a.owner, 'jobs'), a.before and '(' .. a.before or '+inf',
-    '-inf', 'BYSCORE', 'REV', 'LIMIT', 0, a.limit + 1, 'WITHSCORES')
-  local jobs = {}
-  for i = 1, math.min(#page, 2 * a.limit), 2 do
-    if exists(a.owner, page[i]) then
-      table.insert(jobs, describe_job(a.owner, page[i]:sub(#'job:' + 1), true))
-    end
-  end
-  return { jobs = jobs, cursor = #page > 2 * a.limit and page[2 * a.limit] or nil }
+  return page_of(a, 'jobs', function(id) return describe_job(a.owner, id) end)
 end
 
 function commands.cancel_job(a)
@@ -207,11 +200,12 @@ function commands.cancel_job(a)
 end
 
 function commands.delete_job(a)
-  local job = commands.cancel_job(a)
-  local schedule = job.schedule and owned(a.owner, 'schedule:' .. job.schedule)
-  if schedule and call('HGET', schedule, 'last_success') == a.id then
-    refuse('conflict', 'The next run of schedule ' .. job.schedule ..
-      ' starts from this job. Delete the schedule first, or wait for a later run.')
+  commands.cancel_job(a)
+  for _, holder in ipairs(call('ZRANGE', owned(a.owner, 'holds:job:' .. a.id), 0, -1)) do
+    if holder ~= a.id then
+      refuse('conflict', 'The next run of schedule ' .. holder:match(':(.*)') ..
+        ' starts from this job. Delete the schedule first, or wait for a later run.')
+    end
   end
   hold_job(a.owner, a.id, a.id, 0)
 end

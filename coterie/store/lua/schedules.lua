@@ -6,12 +6,15 @@ local DUE = 'coterie:schedules'
 local function schedule_key(owner, id) return owned(owner, 'schedule:' .. id) end
 
 function commands.describe_schedule(a)
-  local schedule = fields(schedule_key(a.owner, a.id))
+  local schedule = pick(schedule_key(a.owner, a.id), {
+    'cron', 'timezone', 'graph', 'next_at', 'created_at', 'last_job', 'last_success', 'last_error',
+  })
   if not schedule.cron then
     refuse('not-found', 'There is no schedule ' .. cjson.encode(a.id) ..
       '. GET /v1/schedules lists yours.')
   end
   schedule.id, schedule.owner = a.id, a.owner
+  schedule.spec = brief_spec(schedule_key(a.owner, a.id))
   return schedule
 end
 
@@ -20,6 +23,7 @@ function commands.create_schedule(a, spec)
     refuse('too-many', string.format('You have %d schedules, which is the limit. ' ..
       'Delete one, or raise COTERIE_MAX_SCHEDULES.', limits.schedules))
   end
+  local previous = a.previous and find_job(a.owner, a.previous)
   check_room(a.owner, #spec + OVERHEAD, #spec, NEW_WORK)
   local item = 'schedule:' .. a.id
   set_fields(owned(a.owner, item), {
@@ -29,6 +33,7 @@ function commands.create_schedule(a, spec)
   record_size(a.owner, item, #spec + OVERHEAD)
   hold(a.owner, item, 'itself', FOREVER)
   if a.graph then hold(a.owner, 'graph:' .. a.graph, item, FOREVER) end
+  if previous then keep_for_schedule(a.owner, previous, a.id) end
   call('ZADD', owned(a.owner, 'schedules'), next_number(), a.id)
   call('ZADD', DUE, a.next_at, a.owner .. '/' .. a.id)
   return commands.describe_schedule(a)
@@ -53,9 +58,15 @@ end
 
 function commands.due_schedules()
   local due = {}
-  for i, name in ipairs(call('ZRANGE', DUE, '-inf', now, 'BYSCORE', 'LIMIT', 0, 100)) do
-    due[i] = commands.describe_schedule({ owner = owner_of(name), id = name:match('/(.*)') })
-    due[i].now = now
+  for _, name in ipairs(call('ZRANGE', DUE, '-inf', now, 'BYSCORE', 'LIMIT', 0, 100)) do
+    local schedule = commands.describe_schedule({ owner = owner_of(name), id = name:match('/(.*)') })
+    if call('SISMEMBER', owned(schedule.owner, 'unfinished'), schedule.last_job or '') == 1 then
+      -- Two runs from one previous job could give one new ID to different communities.
+      call('ZADD', DUE, now + 1000, name)
+    else
+      schedule.now = now
+      table.insert(due, schedule)
+    end
   end
   return due
 end

@@ -24,6 +24,7 @@ local function write_off(owner, item)
   call('HDEL', sizes, item)
   call('ZREM', owned(owner, 'ledger'), item)
   call('ZREM', owned(owner, 'jobs'), item)
+  call('ZREM', owned(owner, 'graphs'), item)
 end
 
 local function settle(owner, item)
@@ -60,9 +61,30 @@ local function record_size(owner, item, size)
 end
 
 local function write_off_expired(owner)
-  for _, item in ipairs(call('ZRANGE', owned(owner, 'ledger'), '-inf', now - 1, 'BYSCORE')) do
+  local ledger = owned(owner, 'ledger')
+  for _, item in ipairs(call('ZRANGE', ledger, '-inf', now - 1, 'BYSCORE', 'LIMIT', 0, 10000)) do
     write_off(owner, item)
   end
+end
+
+local function list(owner, name, item) call('ZADD', owned(owner, name), next_number(), item) end
+
+-- One page of an owner's list, newest first.
+local function page_of(a, name, describe)
+  write_off_expired(a.owner)
+  local page = call('ZRANGE', owned(a.owner, name), a.before and '(' .. a.before or '+inf',
+    '-inf', 'BYSCORE', 'REV', 'LIMIT', 0, a.limit + 1, 'WITHSCORES')
+  local items = {}
+  for i = 1, math.min(#page, 2 * a.limit), 2 do
+    local kind, id = page[i]:match('(%a+):(.*)')
+    if kind == 'name' or exists(a.owner, page[i]) then table.insert(items, describe(id)) end
+  end
+  return { items = items, cursor = #page > 2 * a.limit and page[2 * a.limit] or nil }
+end
+
+-- A spec with a label for each node would hold Redis up here, so callers read that by itself.
+local function brief_spec(key)
+  return call('HSTRLEN', key, 'spec') <= 4096 and call('HGET', key, 'spec') or nil
 end
 
 -- Refuses unless the owner can store `size` more bytes, of which `arriving` are not in Redis yet.
