@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.affinity.lowlevel import signed
 from coterie.affinity.rows import bisect, drop_all_but, precedence, span
 from coterie.arrays import Floats, Indices, Integers
 from coterie.graph.model import Network
 from coterie.kernels.hashing import scramble
+from coterie.kernels.integers import signed
 from coterie.kernels.jit import kernel
 from coterie.kernels.sparse import transpose
 

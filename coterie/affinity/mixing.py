@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.affinity.lowlevel import bare_kernel, signed
 from coterie.affinity.rows import (
     Marks,
     bisect,
@@ -19,6 +18,8 @@ from coterie.affinity.rows import (
 from coterie.affinity.table import Friends, Table
 from coterie.arrays import Floats, Indices
 from coterie.graph.model import Network
+from coterie.kernels.integers import signed
+from coterie.kernels.jit import bare_kernel
 
 # Values that are this close, relative to their size, differ only by rounding.
 TIED = 1e-11

@@ -9,9 +9,9 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from coterie.affinity.lowlevel import bare_kernel, count_bits, signed
 from coterie.arrays import Indices
-from coterie.kernels.jit import inline
+from coterie.kernels.integers import count_bits, signed
+from coterie.kernels.jit import bare_kernel, inline
 
 Words = NDArray[np.uint64]
 

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.affinity.lowlevel import bare_kernel, signed
 from coterie.arrays import Floats, Indices
 from coterie.graph.model import Network
 from coterie.kernels.hashing import scramble
+from coterie.kernels.integers import signed
+from coterie.kernels.jit import bare_kernel
 from coterie.kernels.prefetch import prefetch
 
 # Looking a node up in a sorted list costs about as much as reading this many of its entries.

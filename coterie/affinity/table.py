@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.affinity import node_set
-from coterie.affinity.lowlevel import bare_kernel, signed
 from coterie.affinity.node_set import NodeSet
 from coterie.affinity.rows import Marks, fetch_ahead, intersect, toggle
 from coterie.arrays import Floats, Indices
 from coterie.graph.model import Network
+from coterie.kernels.integers import signed
+from coterie.kernels.jit import bare_kernel
 
 
 class Friends(NamedTuple):

@@ -10,6 +10,7 @@ from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _KERNEL_PACKAGES = ("kernels", "affinity", "communities", "measures")
 
 
@@ -28,8 +29,15 @@ numba.config.CACHE_DIR = numba.config.CACHE_DIR or str(_cache_directory())
 
 def kernel(function: Function) -> Function:
     """Compile a function. It releases the GIL, so threads and heartbeats run beside it."""
-    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
-    return cast(Function, compiler(function))
+    return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def bare_kernel(function: Function) -> Function:
+    """A kernel that may not allocate, and so counts no references to its arrays.
+
+    Otherwise each row would cost dozens of atomic updates, on counters that all threads share.
+    """
+    return cast(Function, numba.njit(_nrt=False, **_OPTIONS)(function))
 
 
 def inline(function: Function) -> Function:

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.affinity.lowlevel import bare_kernel
 from coterie.arrays import Floats, Integers
 from coterie.communities.borgia.merging import choose_partner, merge
 from coterie.communities.borgia.motion import MAY_BE_READY, move, refresh
 from coterie.communities.borgia.swarm import Swarm, degree, swarm_of
 from coterie.graph.model import Network
+from coterie.kernels.jit import bare_kernel
 from coterie.kernels.tournament import leader, post
 from coterie.progress import Progress
 from coterie.specs.algorithms import Borgia

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from coterie.affinity.lowlevel import bare_kernel
 from coterie.arrays import Array
 from coterie.communities.borgia.motion import (
     MAY_BE_READY,
@@ -20,7 +19,7 @@ from coterie.communities.borgia.swarm import (
     mirror_of,
     neighbours,
 )
-from coterie.kernels.jit import inline
+from coterie.kernels.jit import bare_kernel, inline
 from coterie.kernels.tournament import NO_BID, Bid, beats, offer, post
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from coterie.affinity.lowlevel import bare_kernel
 from coterie.arrays import Array, Floats
 from coterie.communities.borgia.swarm import (
     ROUNDING,
@@ -15,7 +14,7 @@ from coterie.communities.borgia.swarm import (
     mirror_of,
     neighbours,
 )
-from coterie.kernels.jit import inline
+from coterie.kernels.jit import bare_kernel, inline
 from coterie.kernels.tournament import Bid, post
 
 # The two constants of the method: the least squared distance, and the brake on slow steps.

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.affinity.lowlevel import bare_kernel
 from coterie.arrays import Array, Integers
 from coterie.communities.greedy_modularity.links import (
     LINK,
@@ -23,7 +22,7 @@ from coterie.communities.greedy_modularity.links import (
     remove,
 )
 from coterie.graph.model import Network
-from coterie.kernels.jit import inline
+from coterie.kernels.jit import bare_kernel, inline
 from coterie.kernels.tournament import NO_BID, Bid, empty_board, leader, offer, post
 from coterie.progress import Progress
 
