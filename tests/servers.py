@@ -13,6 +13,8 @@ import httpx
 import psutil
 import redis
 
+from coterie.client.pieces import PiecewiseClient
+
 COTERIE = [sys.executable, "-m", "service"]
 # The first start of a checkout compiles the kernels.
 START_SECONDS = 400
@@ -40,7 +42,7 @@ def environment(**settings):
     return inherited | {f"COTERIE_{k.upper()}": str(value) for k, value in settings.items()}
 
 
-class Api(httpx.Client):
+class Api(PiecewiseClient):
     """An HTTP client with short cuts for what most tests do."""
 
     def __init__(self, url, key=None):

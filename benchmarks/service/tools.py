@@ -6,9 +6,10 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-import msgspec
 import numpy as np
 import polars as pl
+
+from coterie.limits import Limits
 
 WAIT = {"Prefer": "wait=300"}
 
@@ -29,19 +30,20 @@ def peak_megabytes(process):
 
 
 def edge_table(graph, text_ids=False):
-    """The edges in random order, as a user's file would have them."""
+    """The edges in random order, as a user's file would have them, up to the default limit."""
     table = pl.DataFrame({"source": graph.edges.rows(), "target": graph.edges.indices})
     table = table.cast(pl.Int64)
     if text_ids:
         table = table.select(pl.format("user-{}", name).alias(name) for name in table.columns)
     if graph.weighted:
         table = table.with_columns(weight=graph.edges.weights)
-    return table[np.random.default_rng(0).permutation(len(table))]
+    return table[np.random.default_rng(0).permutation(len(table))[: Limits().max_edges]]
 
 
 def encoded(table, format):
     if format == "json":
-        return msgspec.json.encode({"edges": table.rows()})
+        rows = table.write_csv(include_header=False, quote_style="non_numeric")
+        return b'{"edges":[[%b]]}' % rows.strip().encode().replace(b"\n", b"],[")
     buffer = BytesIO()
     getattr(table, f"write_{format}")(buffer)
     return buffer.getvalue()

@@ -13,6 +13,7 @@ from tenacity import (
     wait_random_exponential,
 )
 
+from coterie.client.pieces import PiecewiseClient
 from coterie.errors import CoterieError, InvalidInputError, TooManyError, UnavailableError
 
 BROKEN_CONNECTION = (httpx.NetworkError, httpx.TimeoutException, httpx.RemoteProtocolError)
@@ -41,7 +42,7 @@ class Connection:
             raise InvalidInputError(f"{url!r} is no URL. Give one like http://127.0.0.1:8000.")
         headers = {"Authorization": f"Bearer {api_key.strip()}"} if api_key else {}
         try:
-            self._http = httpx.Client(base_url=url, headers=headers, timeout=_TIMEOUT)
+            self._http = PiecewiseClient(base_url=url, headers=headers, timeout=_TIMEOUT)
         except httpx.InvalidURL as error:
             raise InvalidInputError(f"{url!r} is no URL: {error}.") from None
         self._patience = patience
