@@ -143,6 +143,14 @@ def test_an_ambiguity_names_the_option_that_settles_it(text, asked, answer, edge
     assert edges_in(text, **answer) == edges
 
 
+def test_a_first_pair_that_alone_stands_apart_may_be_a_header():
+    chain = "".join(f"n{node},n{node + 1}\n" for node in range(25))
+    with pytest.raises(InvalidInputError, match="header=true"):
+        read("hero,comic\n" + chain)
+    assert read("hero,comic\n" + chain, header=True).graph.n_edges == 25
+    assert read("Ann,Bo\n" + chain + "Cy,Di").graph.n_edges == 27
+
+
 def test_other_weights_show_which_mark_is_decimal():
     assert edges_in("a;b;1.234\nb;c;2,5") == [("a", "b", 1234), ("b", "c", 2.5)]
     assert edges_in('a,b,"1,234.5"\nb,c,"2,000"') == [("a", "b", 1234.5), ("b", "c", 2000)]

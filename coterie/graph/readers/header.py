@@ -1,6 +1,7 @@
 """Finds where the edges of a text table start, and what its columns are called."""
 
 import re
+from collections import Counter
 from itertools import islice
 from statistics import mode
 from typing import NamedTuple
@@ -16,6 +17,8 @@ Row = list[str]
 
 _MOST_COLUMNS = 1000
 _MOST_TITLE_ROWS = 20
+# Among fewer rows, a lone pair is no surprise.
+_ROWS_TO_STAND_APART = 20
 # Names for a column of nodes, which are also what made-up nodes are called: `user1`, `node_a`.
 _NODE_WORD = re.compile(
     r"(account|actor|author|character|col|column|friend|from|gene|id|member|name|node|page|person"
@@ -37,6 +40,8 @@ def find_layout(text: Text, options: ReadOptions) -> Layout:
     if not rows:
         raise InvalidInputError("The table is empty. Give a source and a target in each row.")
     start, has_header = _find_start(rows, options)
+    if not has_header and options.header is None and _stands_apart(rows[start:], text):
+        raise _header_or_edge(rows[start])
     body = rows[start + has_header :]
     header = rows[start] if has_header else _header_in_comment(text, body, options)
     if header and body and _has_row_names(header, body):
@@ -149,7 +154,23 @@ def _is_header(first: Row, body: list[Row]) -> bool:
         return False
     if ends in _LETTER_PAIRS or all(_NODE_WORD.search(end) for end in ends):
         return True
-    raise InvalidInputError(
+    raise _header_or_edge(first)
+
+
+def _stands_apart(rows: list[Row], text: Text) -> bool:
+    """Whether the first row alone joins two names that nothing else mentions, like `hero,comic`."""
+    first, *others = (row[:2] for row in rows)
+    if len(others) < _ROWS_TO_STAND_APART or len(first) < 2 or any(map(is_number, rows[0])):
+        return False
+    mentions = Counter(node for ends in others for node in ends)
+    if any(all(mentions[node] == 1 for node in ends) for ends in others):
+        return False
+    cells = (rb"%b(?![\w-])" % re.escape(name.encode()) for name in first)
+    return all(len(list(islice(re.finditer(cell, text.body), 2))) == 1 for cell in cells)
+
+
+def _header_or_edge(first: Row) -> InvalidInputError:
+    return InvalidInputError(
         f"The first row, {names.brief(first)}, may be a header or an edge. "
         "Pass `header=true` or `header=false`."
     )
