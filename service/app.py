@@ -11,7 +11,6 @@ from starlette.middleware.gzip import DEFAULT_EXCLUDED_CONTENT_TYPES, GZipMiddle
 from coterie.results.formats import MEDIA_TYPES
 from service.access import LocalOnly
 from service.housekeeping import start_housekeeping
-from service.offload import start_helper
 from service.problems import handle_errors
 from service.routes import graphs, jobs, page, plots, results, schedules, server
 from service.schema import add_body_schemas
@@ -23,7 +22,6 @@ async def _lifespan(_app: FastAPI) -> AsyncIterator[None]:
     with listening():
         async with anyio.create_task_group() as tasks:
             start_housekeeping(tasks)
-            tasks.start_soon(start_helper)
             yield
             tasks.cancel_scope.cancel()
 

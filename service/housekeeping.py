@@ -18,14 +18,14 @@ from coterie.store.leases import reap
 from coterie.store.webhooks import Delivery, claim_deliveries
 from service import webhooks
 from service.intake import check_job
-from service.offload import offload
-from workers.tickets import TICKET_LIST, publish_tickets
+from service.offload import offload, start_helper
 
 _CALLS_PER_OWNER = 32
 
 
 def start_housekeeping(tasks: TaskGroup) -> None:
-    tasks.start_soon(_repeat, 1.0, partial(anyio.to_thread.run_sync, _reap))
+    tasks.start_soon(_surviving, start_helper)
+    tasks.start_soon(_repeat, 1.0, partial(anyio.to_thread.run_sync, reap))
     tasks.start_soon(_repeat, 0.5, _fire_schedules)
     # Another API process, which has the secret, may be the one to sign.
     if database().settings.webhook_secret:
@@ -47,10 +47,6 @@ async def _surviving(chore: Callable[[], Awaitable[None]]) -> None:
         log.error("housekeeping failed", exc_info=error)
 
 
-def _reap() -> None:
-    publish_tickets(reap(TICKET_LIST))
-
-
 async def _fire_schedules() -> None:
     for schedule in await anyio.to_thread.run_sync(schedules.due_schedules):
         await _surviving(partial(offload, len(schedule.spec or ""), _fire, schedule))
@@ -67,7 +63,7 @@ def _fire(schedule: schedules.ScheduleRecord) -> None:
         document["previous_job"] = schedule.last_success
     try:
         submission = check_job(schedule.owner, parse_job(document))
-        publish_tickets(schedules.fire_schedule(schedule, submission, next_at))
+        schedules.fire_schedule(schedule, submission, next_at)
     except UnavailableError:
         raise
     except CoterieError as error:

@@ -25,7 +25,6 @@ from service.bodies import Body
 from service.offload import about_to_handle
 from service.uploads import summary_of
 from service.webhooks import check_webhook_url
-from workers.tickets import publish_tickets
 
 _AS_JSON = ReadOptions(format="json")
 _NULL = msgspec.Raw(b"null")
@@ -37,9 +36,7 @@ def accept_job(owner: str, body: Body, idempotency_key: str | None) -> JobRecord
     idempotency = idempotency_of(idempotency_key, "POST /v1/jobs", content)
     if earlier := earlier_answer(owner, idempotency):
         return jobs.find_job(owner, earlier)
-    job, tasks = jobs.submit_job(_read_job(owner, content), idempotency)
-    publish_tickets(tasks)
-    return job
+    return jobs.submit_job(_read_job(owner, content), idempotency)
 
 
 def accept_schedule(owner: str, body: Body) -> schedules.ScheduleRecord:

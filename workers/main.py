@@ -13,9 +13,10 @@ from celery import signals
 from coterie.analyses.warm_up import warm_up
 from coterie.errors import UnavailableError
 from coterie.logs import log
+from coterie.store.database import TICKET_TASK
 from coterie.store.leases import Worker
+from workers.celery_app import celery_app
 from workers.tasks import work
-from workers.tickets import TASK, celery_app
 
 _SHUTDOWN_SECONDS = 5
 
@@ -33,7 +34,7 @@ def start_worker(concurrency: int) -> None:
     def take_ticket() -> None:
         work(worker)
 
-    app.task(name=TASK)(take_ticket)
+    app.task(name=TICKET_TASK)(take_ticket)
     announcer = Thread(target=_announce, args=(worker,), daemon=True)
     signals.setup_logging.connect(lambda **_: None, weak=False)
     signals.worker_ready.connect(lambda **_: announcer.start(), weak=False)

@@ -8,7 +8,7 @@ from anyio import to_thread
 from fastapi import FastAPI
 
 from coterie.store.database import database
-from workers.tickets import celery_app
+from workers.celery_app import celery_app
 
 celery = celery_app()
 celery.conf.task_default_queue = "noop"

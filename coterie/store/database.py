@@ -19,6 +19,8 @@ from coterie.settings import Settings, read_settings
 FORMAT = 1
 # The upper bounds, in seconds, of the histograms of waits and durations.
 BUCKETS = ("0.01", "0.05", "0.25", "1", "5", "15", "60", "300", "900", "3600")
+# The list from which workers take tickets, and the name of the Celery task that a ticket calls.
+TICKET_LIST, TICKET_TASK = "coterie-tickets", "coterie.work"
 
 _SCRIPT_FILES = "prelude storage graphs queue jobs leases schedules webhooks dispatch"
 _ERRORS = {error.code: error for error in CoterieError.__subclasses__()}
@@ -53,6 +55,8 @@ class Database:
                 "idempotency": milliseconds(settings.idempotency_seconds),
                 "lease": milliseconds(settings.lease_seconds),
                 "buckets": BUCKETS,
+                "ticket_list": TICKET_LIST,
+                "ticket_task": TICKET_TASK,
             }
         )
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import uuid4
 
 import msgspec
@@ -90,17 +90,11 @@ class Submission:
         return hashlib.sha256(msgspec.json.encode(work, order="deterministic")).hexdigest()
 
 
-class Submitted(NamedTuple):
-    job: JobRecord
-    # How many tasks now wait for a worker: none if the work is done or under way.
-    tasks: int
-
-
-def submit_job(submission: Submission, idempotency: Idempotency | None) -> Submitted:
+def submit_job(submission: Submission, idempotency: Idempotency | None) -> JobRecord:
     answer = database().call(
         "submit_job", submission.encoded_spec(), idempotency=idempotency, **submission.arguments()
     )
-    return Submitted(_with_spec(submission.owner, answer["job"]), answer["tasks"])
+    return _with_spec(submission.owner, answer)
 
 
 def find_job(owner: str, job_id: str, brief: bool = False) -> JobRecord:

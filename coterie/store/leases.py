@@ -128,9 +128,9 @@ def describe_queue() -> Queue:
     return msgspec.convert(database().call("describe_queue"), Queue)
 
 
-def reap(ticket_list: str) -> int:
-    """Take back the tasks whose leases have run out. Returns how many tickets are missing."""
-    return max(int(database().call("reap", lost=_LOST, tickets=ticket_list)), 0)
+def reap() -> None:
+    """Take back the tasks whose leases have run out, and replace lost tickets."""
+    database().call("reap", lost=_LOST)
 
 
 def read_counters() -> dict[str, float]:

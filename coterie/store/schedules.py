@@ -60,10 +60,10 @@ def due_schedules() -> list[ScheduleRecord]:
     return [_with_spec(each) for each in database().call("due_schedules")]
 
 
-def fire_schedule(schedule: ScheduleRecord, submission: Submission, next_at: int) -> int:
-    """Submit the run that is due, unless another process has. Returns how many tasks are new."""
+def fire_schedule(schedule: ScheduleRecord, submission: Submission, next_at: int) -> None:
+    """Submit the run that is due, unless another process has."""
     arguments = submission.arguments(schedule.id) | _turn(schedule, next_at)
-    return int(database().call("fire_schedule", submission.encoded_spec(), **arguments))
+    database().call("fire_schedule", submission.encoded_spec(), **arguments)
 
 
 def skip_schedule(schedule: ScheduleRecord, error: CoterieError, next_at: int) -> None:

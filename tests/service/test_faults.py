@@ -3,7 +3,9 @@
 import subprocess
 
 import pytest
+import redis
 
+from coterie.store.database import TICKET_LIST
 from tests.servers import COTERIE, environment, free_port, kill, serving, until
 from tests.specs import KARATE, refusal, slow_job
 
@@ -23,6 +25,18 @@ def server(fragile):
 def attempt(api, job, number):
     until(lambda: api.job(job).get("attempts") == number, 90)
     return api.running(job, 90)
+
+
+def test_a_lost_ticket_is_sent_again(api, server):
+    worker, store = server.role("worker"), redis.Redis.from_url(server.redis_url)
+    worker.suspend()
+    try:
+        until(lambda: store.info("clients")["blocked_clients"] == 0)
+        job = api.submit(graph=KARATE, cache=False)
+        assert store.delete(TICKET_LIST)
+    finally:
+        worker.resume()
+    assert api.wait(job, 20)["status"] == "succeeded"
 
 
 def test_a_job_that_keeps_killing_its_worker_fails_alone(api, server):
@@ -67,6 +81,17 @@ def test_sigterm_hands_jobs_back_and_sigkill_counts_an_attempt(api, server):
     server.start()
     attempt(api, job, 2)
     assert api.get(done["result_url"]).json() == done["result"]
+    api.delete(f"/v1/jobs/{job['id']}")
+
+
+def test_an_api_whose_first_helper_dies_still_takes_jobs_back(api, server):
+    job = api.running(api.submit(**slow_job()))
+    dead = server.role("api")
+    kill(dead)
+    until(lambda: not dead.is_running())
+    kill(*until(lambda: server.role("api").children(), pause=0.005))
+    kill(*server.role("worker").children())
+    attempt(api, job, 2)
     api.delete(f"/v1/jobs/{job['id']}")
 
 

@@ -122,11 +122,10 @@ local function check_submission(a, size)
   check_room(a.owner, size, 2 * size, NEW_WORK)
 end
 
--- Joins the run of identical work, or creates it. Returns how many tasks are new.
+-- Joins the run of identical work, or creates it.
 local function attach_job(a, spec)
   local job, run = a.job, a.owner .. '/' .. a.job.result
-  local fresh = call('EXISTS', run_key(run)) == 0
-  if fresh then
+  if call('EXISTS', run_key(run)) == 0 then
     create_run(run, a.lane, {
       spec = spec, parts = a.parts, graph = job.graph,
       previous_graph = job.previous_graph, previous_result = job.previous_result,
@@ -143,12 +142,10 @@ local function attach_job(a, spec)
   hold_job(a.owner, job.id, job.id, FOREVER)
   hold_previous(a.owner, job, FOREVER)
   if describe_run(run).status == 'running' then start_job(a.owner, job.id) end
-  return fresh and a.parts or 0
 end
 
 local function submit_job(a, spec)
-  local id, tasks = a.job.id, 0
-  local size = #spec + OVERHEAD
+  local id, size = a.job.id, #spec + OVERHEAD
   check_submission(a, size)
   set_fields(job_key(a.owner, id), a.job)
   set_fields(job_key(a.owner, id), { spec = spec, created_at = now, attempts = 0 })
@@ -165,17 +162,16 @@ local function submit_job(a, spec)
     call('HSET', job_key(a.owner, id), 'started_at', now)
     end_job(a.owner, id, 'succeeded')
   else
-    tasks = attach_job(a, spec)
+    attach_job(a, spec)
   end
-  return { job = describe_job(a.owner, id), tasks = tasks }
 end
 
 function commands.submit_job(a, spec)
   local earlier = replay(a.owner, a.idempotency)
-  if earlier then return { job = describe_job(a.owner, earlier), tasks = 0 } end
-  local submitted = submit_job(a, spec)
+  if earlier then return describe_job(a.owner, earlier) end
+  submit_job(a, spec)
   remember(a.owner, a.idempotency, a.job.id)
-  return submitted
+  return describe_job(a.owner, a.job.id)
 end
 
 function commands.describe_job(a) return describe_job(a.owner, a.id) end

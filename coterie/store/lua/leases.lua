@@ -137,7 +137,6 @@ function commands.describe_queue()
   }
 end
 
--- Returns how many tickets are missing from the broker's list.
 function commands.reap(a)
   allow_for_outage()
   call('ZREMRANGEBYSCORE', WORKERS, '-inf', now)
@@ -155,7 +154,8 @@ function commands.reap(a)
     end
   end
   local queue = commands.describe_queue()
-  return math.min(queue.quick + queue.long, queue.workers) - call('LLEN', a.tickets)
+  local wanted = math.min(queue.quick + queue.long, queue.workers)
+  for _ = call('LLEN', limits.ticket_list) + 1, wanted do send_ticket() end
 end
 
 function commands.read_metrics() return fields('coterie:metrics') end

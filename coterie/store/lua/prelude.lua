@@ -29,7 +29,9 @@ local function pick(key, names)
 end
 
 local function set_fields(key, values)
-  for name, value in pairs(values) do call('HSET', key, name, value) end
+  local flat = {}
+  for name, value in pairs(values) do flat[#flat + 1], flat[#flat + 2] = name, value end
+  if #flat > 0 then call('HSET', key, unpack(flat)) end
 end
 
 local function next_number() return call('INCR', 'coterie:sequence') end

@@ -20,10 +20,22 @@ local function slots_key(worker) return 'coterie:slots:' .. worker end
 local function owner_of(name) return name:match('^[^/]+') end
 local function run_of(task) return task:match('^(.*)/') end
 
+-- A message in Celery's protocol 2, as its Redis broker stores it. Sending it from here saves a
+-- round trip and a write to disk.
+local function send_ticket()
+  local id = tostring(next_number())
+  call('LPUSH', limits.ticket_list, cjson.encode({
+    body = '[[], {}, {}]', ['content-type'] = 'application/json', ['content-encoding'] = 'utf-8',
+    headers = { lang = 'py', task = limits.ticket_task, id = id },
+    properties = { delivery_tag = id, delivery_info = { routing_key = limits.ticket_list } },
+  }))
+end
+
 local function enqueue(task)
   local owner, state = owner_of(task), pick(task_key(task), { 'lane', 'position' })
   call('ZADD', queue_key(state.lane, owner), state.position, task)
   call('ZADD', lane_key(state.lane), call('HGET', 'coterie:turns', owner) or 0, owner)
+  send_ticket()
 end
 
 local function unqueue(task)

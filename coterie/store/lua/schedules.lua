@@ -71,18 +71,17 @@ function commands.due_schedules()
   return due
 end
 
--- Submits the job, or records why there is none. Returns how many tasks are new.
+-- Submits the job, or records why there is none.
 function commands.fire_schedule(a, spec)
-  local key, tasks = schedule_key(a.owner, a.id), 0
-  if tonumber(call('HGET', key, 'next_at') or 0) ~= a.due_at then return 0 end
+  local key = schedule_key(a.owner, a.id)
+  if tonumber(call('HGET', key, 'next_at') or 0) ~= a.due_at then return end
   if a.problem then
     call('HSET', key, 'last_error', a.problem)
   else
-    tasks = submit_job(a, spec).tasks
+    submit_job(a, spec)
     call('HSET', key, 'last_job', a.job.id)
     call('HDEL', key, 'last_error')
   end
   call('HSET', key, 'next_at', a.next_at)
   call('ZADD', DUE, a.next_at, a.owner .. '/' .. a.id)
-  return tasks
 end

@@ -3,27 +3,17 @@
 So a lost ticket loses nothing, and a spare one does no harm.
 """
 
-from contextlib import suppress
-from functools import cache
-
 from celery import Celery
-from kombu.exceptions import OperationalError
-from redis import RedisError
 
-from coterie.store.database import database
-
-TICKET_LIST = "coterie-tickets"
-TASK = "coterie.work"
+from coterie.store.database import TICKET_LIST, database
 
 
-@cache
 def celery_app() -> Celery:
     app = Celery("coterie", broker=_broker_url(), set_as_current=False)
     app.conf.update(
         accept_content=["json"],
         task_default_queue=TICKET_LIST,
         task_ignore_result=True,
-        task_publish_retry=False,
         # A worker that holds an unacknowledged message when Redis drops never consumes again.
         broker_transport_options={"ack_emulation": False},
         worker_disable_prefetch=True,
@@ -36,13 +26,6 @@ def celery_app() -> Celery:
         worker_proc_alive_timeout=30,
     )
     return app
-
-
-def publish_tickets(count: int) -> None:
-    # The reaper publishes any that fail here.
-    with suppress(OperationalError, RedisError):
-        for _ in range(count):
-            celery_app().send_task(TASK, ignore_result=True)
 
 
 def _broker_url() -> str:
