@@ -17,6 +17,8 @@ from benchmarks.race import Race, Runner
 OURS = "Coterie"
 # Repeats stop once they have taken this long, so a slow run is made once.
 PATIENCE_SECONDS = 5.0
+# A call of a few milliseconds is repeated for at least this long, since its first runs are cold.
+_LEAST_SECONDS = 0.3
 _THREAD_VARIABLES = ("COTERIE_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
@@ -82,14 +84,14 @@ def _measure(entry: Entry, name: str, threads: int, repeats: int) -> Measurement
     call = runner(graph)
     _reset_peak_memory()
     walls, qualities, elsewhere, peak = [], [], 0.0, 0
-    while len(walls) < repeats and sum(walls) < PATIENCE_SECONDS:
+    while sum(walls) < (PATIENCE_SECONDS if len(walls) < repeats else _LEAST_SECONDS):
         elsewhere -= _other_threads_seconds()
         began = perf_counter()
         answer = call()
         walls.append(perf_counter() - began)
         elsewhere += _other_threads_seconds()
         peak = peak or _peak_memory()  # before scoring adds to it
-        if race.quality:
+        if race.quality and len(walls) <= repeats:
             qualities.append(race.quality[1](graph, answer))
         del answer
     quality = fmean(qualities) if qualities else None
