@@ -7,10 +7,15 @@ from coterie.graph.model import Network
 from coterie.kernels.jit import kernel
 
 
-@kernel
 def shares(links: Network, weight: float) -> Floats:
     """weight · C(x,y) / s(x) for each entry, rounded as in a mix."""
-    values = np.empty(len(links.weights))
+    values = np.empty(len(links.weights))  # by NumPy, for its huge pages
+    _divide(links, weight, values)
+    return values
+
+
+@kernel
+def _divide(links: Network, weight: float, values: Floats) -> None:
     for x in range(len(links.indptr) - 1):
         entries = range(links.indptr[x], links.indptr[x + 1])
         strength = 0.0
@@ -18,4 +23,3 @@ def shares(links: Network, weight: float) -> Floats:
             strength += links.weights[entry]
         for entry in entries:
             values[entry] = weight * (links.weights[entry] / strength)
-    return values

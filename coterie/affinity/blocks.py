@@ -14,7 +14,7 @@ from coterie.affinity.table import Friends, Sums, Table, fill_by_walking, fill_g
 from coterie.arrays import Array, Floats, Indices, Integers
 from coterie.graph.model import Network
 from coterie.kernels.jit import kernel
-from coterie.kernels.sparse import transpose
+from coterie.kernels.sparse import blank_network, transpose
 from coterie.kernels.threads import Outcome, map_blocks
 from coterie.progress import Progress
 
@@ -60,7 +60,7 @@ class Blocks(ABC):
 
     def hold(self, progress: Progress) -> None:
         """Keep the tables, in place of computing them at each `map`."""
-        self._tables = list(self.map(_trimmed, progress))
+        self._tables = list(self.map(_lasting, progress))
 
     def _ranges(self) -> list[range]:
         """The rows of each block."""
@@ -160,10 +160,10 @@ class AllPairs(Blocks):
         return nearest
 
 
-_NO_LINKS = Network(np.zeros(1, np.uint32), np.empty(0, np.uint32), np.empty(0))
+_NO_LINKS = blank_network(0, 0)
 
 
-def _trimmed(table: Table) -> Table:
+def _lasting(table: Table) -> Table:
     """A lasting copy, without the room that was set aside and not used."""
     sums = Sums._make(array[: len(table.columns)].copy() for array in table.sums)
     return table._replace(columns=table.columns.copy(), sums=sums)

@@ -20,6 +20,7 @@ from coterie.arrays import Floats, Indices
 from coterie.graph.model import Network
 from coterie.kernels.integers import signed
 from coterie.kernels.jit import bare_kernel
+from coterie.kernels.sparse import blank_network, trimmed
 
 # Values that are this close, relative to their size, differ only by rounding.
 TIED = 1e-11
@@ -52,17 +53,17 @@ class _Scratch(NamedTuple):
 def mix(table: Table, friends: Friends, recipe: Recipe, marks: Marks) -> Network:
     """The table's rows of F, numbered from 0. A row of m pairs costs O(m), at worst O(m log k)."""
     size = table.indptr[-1]
-    rows = Network(np.zeros_like(table.indptr), np.empty(size, np.uint32), np.empty(size))
+    rows = blank_network(len(table.indptr) - 1, size)
     room = size if recipe.top_k < size else 0
     scratch = _Scratch(np.empty(room), np.empty(room, np.uint32), np.empty(room), marks)
-    size = _mix_rows(rows, table, friends, recipe, scratch)
-    return Network(rows.indptr, rows.indices[:size], rows.weights[:size])
+    _mix_rows(rows, table, friends, recipe, scratch)
+    return trimmed(rows)
 
 
 @bare_kernel
 def _mix_rows(
     rows: Network, table: Table, friends: Friends, recipe: Recipe, scratch: _Scratch
-) -> int:
+) -> None:
     indptr, indices, values = rows
     lowest = max(recipe.min_value * (1 - TIED), SMALLEST)
     size = 0
@@ -80,7 +81,6 @@ def _mix_rows(
             indices[np.uint64(size)], values[np.uint64(size)] = y, min(value, 1.0)
             size += (value >= lowest) & (y != x)
         indptr[place + 1] = size
-    return size
 
 
 @bare_kernel

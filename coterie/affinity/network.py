@@ -11,7 +11,7 @@ from coterie.affinity.mixing import ALL, SMALLEST, Recipe
 from coterie.affinity.table import Table
 from coterie.graph.build import canonical_edges
 from coterie.graph.model import Network
-from coterie.kernels.sparse import symmetrise
+from coterie.kernels.sparse import blank_network, symmetrise, trimmed
 from coterie.progress import Progress
 from coterie.specs.affinity import AffinityOptions, AffinitySpec
 
@@ -141,13 +141,11 @@ def _pairs_of_either(*networks: Network) -> Network:
 
 def _stack(pieces: Iterable[Network], n_nodes: int, most_entries: int) -> Network:
     """Join blocks of rows as they come, so that they never all exist twice."""
-    indptr = np.zeros(n_nodes + 1, np.uint32)
-    # Pages that are never written cost no memory, so the upper bound is safe to allocate.
-    indices, weights = np.empty(most_entries, np.uint32), np.empty(most_entries)
+    indptr, indices, weights = stacked = blank_network(n_nodes, most_entries)
     row = end = 0
     for piece in pieces:
         start, end = end, end + len(piece.indices)
         indptr[row : row + len(piece.indptr)] = start + piece.indptr
         indices[start:end], weights[start:end] = piece.indices, piece.weights
         row += piece.n_nodes
-    return Network(indptr, indices[:end], weights[:end])
+    return trimmed(stacked)

@@ -1,4 +1,8 @@
-"""Operations on whole networks. Each costs O(nodes + entries)."""
+"""Operations on whole networks. Each costs O(nodes + entries).
+
+NumPy allocates the results, since it asks for huge pages and Numba does not. On large networks,
+those are much faster both to fill and to read at random.
+"""
 
 import numpy as np
 
@@ -18,17 +22,40 @@ def symmetrise(network: Network) -> Network:
     return _add(network, transpose(network), 0.5)
 
 
-@kernel
 def transpose(network: Network) -> Network:
     """Fᵀ, by a counting sort on the columns."""
+    transposed = blank_network(network.n_nodes, len(network.indices))
+    _sort_by_column(network, transposed)
+    return transposed
+
+
+def _add(left: Network, right: Network, factor: float) -> Network:
+    """factor · (left + right)."""
+    total = blank_network(left.n_nodes, len(left.indices) + len(right.indices))
+    _merge_rows(left, right, factor, total)
+    return trimmed(total)
+
+
+def blank_network(n_nodes: int, room: int) -> Network:
+    """Room for so many entries. Pages that are never written cost no memory, so a bound will do."""
+    return Network(np.zeros(n_nodes + 1, np.uint32), np.empty(room, np.uint32), np.empty(room))
+
+
+def trimmed(network: Network) -> Network:
+    """Without the room that is left over."""
     indptr, indices, weights = network
-    starts = np.zeros_like(indptr)
+    return Network(indptr, indices[: indptr[-1]], weights[: indptr[-1]])
+
+
+@kernel
+def _sort_by_column(network: Network, transposed: Network) -> None:
+    indptr, indices, weights = network
+    starts, rows, values = transposed
     for column in indices:
         starts[column + 1] += 1
     for node in range(1, len(starts)):
         starts[node] += starts[node - 1]
     free = starts.copy()
-    rows, values = np.empty_like(indices), np.empty_like(weights)
     for row in range(len(indptr) - 1):
         for entry in range(indptr[row], indptr[row + 1]):
             prefetch(free, ahead(indices, entry, 32))
@@ -37,17 +64,12 @@ def transpose(network: Network) -> Network:
             slot = free[indices[entry]]
             rows[slot], values[slot] = row, weights[entry]
             free[indices[entry]] += 1
-    return Network(starts, rows, values)
 
 
 @kernel
-def _add(left: Network, right: Network, factor: float) -> Network:
-    """factor · (left + right), by merging the sorted rows."""
+def _merge_rows(left: Network, right: Network, factor: float, merged: Network) -> None:
     past_the_end = np.uint32(len(left.indptr))
-    # Pages that are never written cost no memory, so the upper bound is safe to allocate.
-    indices = np.empty(len(left.indices) + len(right.indices), np.uint32)
-    weights = np.empty(len(indices), np.float64)
-    indptr = np.zeros_like(left.indptr)
+    indptr, indices, weights = merged
     size = 0
     for row in range(len(indptr) - 1):
         i, i_end = np.int64(left.indptr[row]), left.indptr[row + 1]
@@ -65,7 +87,6 @@ def _add(left: Network, right: Network, factor: float) -> Network:
             indices[size], weights[size] = min(from_left, from_right), total * factor
             size += 1
         indptr[row + 1] = size
-    return Network(indptr, indices[:size], weights[:size])
 
 
 @kernel
