@@ -45,11 +45,12 @@ def dense_numpy(graph: Graph):
 RACES = [
     Race(
         "borgia",
-        ["lfr-10k", "lfr-10k+w", "lfr-11k+w"],  # 1,000 nodes already take the peer a minute
+        # 1,000 nodes already take the peer a minute.
+        ["lfr-10k", "lfr-10k+w", "lfr-11k+w", "email-eu-core"],
         ours,
         {"dense NumPy": dense_numpy},
         target=30,
         quality=("modularity", modularity_of),
-        alone=["email-eu-core", "cora", "power", "lastfm_asia", "pubmed"],
+        alone=["cora", "power", "lastfm_asia", "pubmed"],
     )
 ]

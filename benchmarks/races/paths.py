@@ -74,12 +74,12 @@ RACES = [
     # Unweighted only: igraph also takes a weight as a length, which is another method.
     Race(
         "Girvan-Newman",
-        ["dolphins", "polbooks", "football", "lfr-2k", "lfr-3k"],
+        ["dolphins", "polbooks", "football", "lfr-2k", "lfr-3k", "cora"],
         our_communities(GirvanNewman()),
         {"igraph": igraph_girvan_newman},
         target=5,
         quality=("modularity", modularity_of),
-        alone=["cora", "citeseer", "power"],
+        alone=["citeseer", "power"],
     ),
     Race(
         "neutrality",
