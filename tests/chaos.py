@@ -16,6 +16,7 @@ from tests.servers import kill, serving, until
 from tests.specs import document, without_timings
 
 KINDS = ["child", "worker", "api", "redis", "everything"]
+LAST_ATTEMPT = [("queued", 2), ("running", 3)]
 
 
 def make_specs(count):
@@ -57,6 +58,16 @@ def strike(server, kind, dice):
         kill(victim, *victim.children())
 
 
+def on_last_attempt(api):
+    """Whether a job has been struck twice. A third blow would fail it, as it would a fatal job."""
+    page = {"next": "/v1/jobs?limit=200"}
+    while page["next"]:
+        page = api.get(page["next"]).json()
+        if any((j["status"], j["attempts"]) in LAST_ATTEMPT for j in page["jobs"]):
+            return True
+    return False
+
+
 def counters(api):
     families = text_string_to_metric_families(api.get("/metrics").text)
     totals = Counter()
@@ -76,12 +87,16 @@ def run(folder, jobs, kills, seed=0, **settings):
             for number, kind in enumerate(kinds):
                 pending += [clients.submit(submit, api, spec) for spec in specs[number::kills]]
                 time.sleep(dice.uniform(0.02, 1.0))
+                until(lambda: not on_last_attempt(api), 120)
                 strike(server, kind, dice)
                 time.sleep(0.5)
                 server.wait_until_ready()
                 until(lambda: takes_jobs(api), 120)
         accepted = sorted((each.result() for each in pending), key=lambda j: j["spec"]["seed"])
         ended = [api.wait(job, 300) for job in accepted]
+        for job in ended:
+            if job["status"] != "succeeded":
+                print(job)
         totals = counters(api)
         calm = [api.result(**spec, cache=False) for spec in specs]
     lines = [json.loads(line) for line in server.log.read_text().splitlines() if "job_ids" in line]

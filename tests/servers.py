@@ -18,6 +18,7 @@ from coterie.client.pieces import PiecewiseClient
 COTERIE = [sys.executable, "-m", "service"]
 # The first start of a checkout compiles the kernels.
 START_SECONDS = 400
+ANY_NUMBER = httpx.Limits(max_connections=None)
 
 
 def free_port():
@@ -47,7 +48,9 @@ class Api(PiecewiseClient):
 
     def __init__(self, url, key=None):
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-        super().__init__(base_url=url, headers=headers, timeout=120, trust_env=False)
+        super().__init__(
+            base_url=url, headers=headers, timeout=120, limits=ANY_NUMBER, trust_env=False
+        )
 
     def upload(self, graph):
         return self.post("/v1/graphs", json=graph).raise_for_status().json()["id"]

@@ -4,7 +4,7 @@ import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
 
-from benchmarks.service import bulk, latency, load, pipeline
+from benchmarks.service import bulk, latency, limits, load, pipeline
 
 TRIALS = {
     trial.__name__: trial
@@ -19,6 +19,7 @@ TRIALS = {
         pipeline.stability,
         pipeline.month,
         load.load,
+        limits.limits,
     )
 }
 

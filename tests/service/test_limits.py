@@ -1,4 +1,7 @@
-"""Each limit, just within and just past its value, on a server whose limits are small."""
+"""Each limit, just within and just past its value, on a server whose limits are small.
+
+`python -m benchmarks.service limits` tries the default values, under a cap on memory and time.
+"""
 
 import gzip
 import json
