@@ -4,7 +4,7 @@ import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
 
-from benchmarks.service import bulk, latency, limits, load, pipeline
+from benchmarks.service import bulk, everyday, latency, limits, load, pipeline
 
 TRIALS = {
     trial.__name__: trial
@@ -16,6 +16,9 @@ TRIALS = {
         bulk.files,
         bulk.memory,
         bulk.sweep,
+        everyday.readers,
+        everyday.plots,
+        everyday.interfaces,
         pipeline.stability,
         pipeline.month,
         load.load,

@@ -151,6 +151,13 @@ def test_a_first_pair_that_alone_stands_apart_may_be_a_header():
     assert read("Ann,Bo\n" + chain + "Cy,Di").graph.n_edges == 27
 
 
+def test_one_column_of_integers_saved_as_floats_is_refused():
+    with pytest.raises(InvalidInputError, match=r"Line 2: .*2\.0.* integers"):
+        read("source,target\n1,2.0\n2,3.0\n3,1.0")
+    assert read("source,target\n1,7.0\n2,8.0\n3,7.0").graph.n_nodes == 5
+    assert read("source,target\n1.0,2.0\n2.0,3.0\n3.0,1.0").graph.n_nodes == 3
+
+
 def test_other_weights_show_which_mark_is_decimal():
     assert edges_in("a;b;1.234\nb;c;2,5") == [("a", "b", 1234), ("b", "c", 2.5)]
     assert edges_in('a,b,"1,234.5"\nb,c,"2,000"') == [("a", "b", 1234.5), ("b", "c", 2000)]

@@ -1,6 +1,7 @@
 """Edge lists as text: CSV and TSV, and the lists of SNAP, KONECT and NetworkX."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 import polars as pl
@@ -11,10 +12,12 @@ from coterie.graph.readers.decoding import utf8
 from coterie.graph.readers.dialect import Text, tidy
 from coterie.graph.readers.header import Layout, find_layout
 from coterie.graph.readers.listing import Listing, check_edge_count
+from coterie.graph.readers.names import brief
 from coterie.graph.readers.numbers import parse_weights
 from coterie.graph.readers.tables import Roles, choose_roles, table_listing
 from coterie.limits import Limits
 
+_ROWS_FOR_A_PATTERN = 3
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\b")
 _SNAP_DIRECTED = re.compile(r"#\s*Directed\b")
 _ENDS_IN_DICTIONARY = re.compile(rb"(?:#.*\n)*+[^{\n]+[ \t,;]\{(?:'.*)?\}\r?(?:\n|\Z)")
@@ -72,6 +75,7 @@ def _read_rows(
             f"around a cell that holds {text.separator!r}, or name another `separator`."
         )
     columns = {position: frame[str(position)] for position in roles.used()}
+    _check_spelling(columns[roles.source], columns[roles.target], place)
     if roles.weight is not None:
         texts = columns[roles.weight]
         columns[roles.weight] = parse_weights(texts, options.decimal, text.separator != ";", place)
@@ -80,6 +84,22 @@ def _read_rows(
     if is_spare and (2 not in columns or columns[2].is_null().all()):
         table, roles = table[:2], roles._replace(weight=None)
     return table_listing(table, roles, columns, place)
+
+
+def _check_spelling(sources: pl.Series, targets: pl.Series, place: Callable[[int], str]) -> None:
+    """pandas writes a column of integers as `1.0` once it has had a gap, which splits each node."""
+    if len(sources) < _ROWS_FOR_A_PATTERN:
+        return
+    for floats, integers in ((sources, targets), (targets, sources)):
+        if not (floats[0] or "").endswith(".0") or not floats.str.contains(r"^-?\d+\.0$").all():
+            continue
+        twins = floats.str.strip_suffix(".0").is_in(integers.implode())
+        if twins.any():
+            row = twins.arg_true()[0]
+            raise InvalidInputError(
+                f"{place(row)}: {brief(floats[row])} is {brief(floats[row][:-2])} in the other "
+                "column, and as text those are two nodes. Save both columns as integers."
+            )
 
 
 def _edge_rows(text: Text, layout: Layout, roles: Roles) -> pl.LazyFrame:
