@@ -44,7 +44,6 @@ class Blocks(ABC):
         self._common = any(name.startswith("best_common_friend") for name in functions)
         # Ties among so many pairs are settled faster by counting all common friends at once.
         self._counted = bool(top_k) and (self._common or self._two_step)
-        self._common |= self._counted
         self._tables: list[Table] = []
         # Each thread's scratch arrays, which have one place for each node.
         self._thread = threading.local()
@@ -127,7 +126,7 @@ class AllPairs(Blocks):
         if 0 < 2 * self._nearest < self.n_nodes:
             self._ranking = machiavelli.ranking_of(links, friends.influence)
         self.steps = _degrees(links) + 2 * self._nearest
-        if self._common:
+        if self._common or self._counted:
             self.steps += _sum_over_row(links, _degrees(friends.followers))
         if self._two_step:
             self.steps += _sum_over_row(links, _degrees(links))

@@ -62,7 +62,7 @@ def fill_by_walking(
     for place in range(len(table.indptr) - 1):
         x = table.first + place
         _reach(extra, place, links, x, reached)
-        if len(row.best_common):
+        if len(row.best_common) or len(row.n_common):
             _walk_to_followers(links, friends.followers, x, row, reached)
         if len(row.two_step):
             _walk_to_friends(links, friends.strength, x, row.two_step, reached)
@@ -94,7 +94,8 @@ def _walk_to_followers(
         friend, tie = links.indices[link], links.weights[link]
         for entry in range(indptr[friend], indptr[friend + 1]):
             y = indices[entry]
-            best_common[y] = max(best_common[y], min(tie, weights[entry]))
+            if len(best_common):
+                best_common[y] = max(best_common[y], min(tie, weights[entry]))
             if len(n_common):
                 n_common[y] += 1
             node_set.add(leaves, branches, roots, y)
@@ -134,12 +135,13 @@ def fill_given_pairs(table: Table, friends: Friends, marks: Marks) -> None:
         toggle(marks, links, x)
         for pair in range(table.indptr[place], table.indptr[place + 1]):
             y = signed(table.columns[pair])
-            if len(sums.best_common):
+            if len(sums.best_common) or len(sums.n_common):
                 fetch_ahead(table.columns, pair, links)
                 count, best = intersect(marks, links, x, links, y), 0.0
                 for entry in marks.found[:count]:
                     best = max(best, min(marks.ties[links.indices[entry]], links.weights[entry]))
-                sums.best_common[pair] = best
+                if len(sums.best_common):
+                    sums.best_common[pair] = best
                 if len(sums.n_common):
                     sums.n_common[pair] = count
             if len(sums.two_step):
