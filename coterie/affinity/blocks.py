@@ -9,9 +9,9 @@ import numpy as np
 
 from coterie.affinity import machiavelli, node_set
 from coterie.affinity.mixing import Recipe, mix
-from coterie.affinity.rows import LOOKUP_COST, Marks, empty_marks
+from coterie.affinity.rows import LOOKUP_COST, Marks, degrees, empty_marks, sum_over_row
 from coterie.affinity.table import Friends, Sums, Table, fill_by_walking, fill_given_pairs
-from coterie.arrays import Array, Floats, Indices, Integers
+from coterie.arrays import Floats, Indices, Integers
 from coterie.graph.model import Network
 from coterie.kernels.jit import kernel
 from coterie.kernels.sparse import blank_network, transpose
@@ -77,18 +77,18 @@ class Blocks(ABC):
         return marks
 
     def _intersection_steps(self, pairs: Network) -> Integers:
-        own = _degrees(self.friends.links)
-        lengths = np.maximum(own, _degrees(self.friends.followers)) if self._two_step else own
-        reads = np.minimum(_sum_over_row(pairs, lengths), LOOKUP_COST * own * _degrees(pairs))
+        own = degrees(self.friends.links)
+        lengths = np.maximum(own, degrees(self.friends.followers)) if self._two_step else own
+        reads = np.minimum(sum_over_row(pairs, lengths), LOOKUP_COST * own * degrees(pairs))
         # A read is several times cheaper than a step of a walk.
         steps: Integers = reads // 8
         return steps
 
-    def _sums(self, size: int, allocate: Callable[..., Array] = np.empty) -> Sums:
+    def _sums(self, size: int) -> Sums:
         return Sums(
-            allocate(size * self._common, np.float64),
-            allocate(size * self._counted, np.uint32),
-            allocate(size * self._two_step, np.float64),
+            np.empty(size * self._common, np.float64),
+            np.empty(size * self._counted, np.uint32),
+            np.empty(size * self._two_step, np.float64),
         )
 
 
@@ -100,7 +100,7 @@ class GivenPairs(Blocks):
     ) -> None:
         super().__init__(friends, functions, top_k)
         self._pairs = pairs
-        self.steps = self.widths = _degrees(pairs)
+        self.steps = self.widths = degrees(pairs)
         if self._common or self._two_step or top_k:
             self.steps = self.widths + self._intersection_steps(pairs)
 
@@ -125,11 +125,11 @@ class AllPairs(Blocks):
         self._nearest = min(top_k or self.n_nodes, self.n_nodes) * ("machiavelli" in functions)
         if 0 < 2 * self._nearest < self.n_nodes:
             self._ranking = machiavelli.ranking_of(links, friends.influence)
-        self.steps = _degrees(links) + 2 * self._nearest
+        self.steps = degrees(links) + 2 * self._nearest
         if self._common or self._counted:
-            self.steps += _sum_over_row(links, _degrees(friends.followers))
+            self.steps += sum_over_row(links, degrees(friends.followers))
         if self._two_step:
-            self.steps += _sum_over_row(links, _degrees(links))
+            self.steps += sum_over_row(links, degrees(links))
         self.widths = np.minimum(self.steps, self.n_nodes)
         if top_k and self._nearest:
             # Settling its ties looks at the friends of friends, or at a sample of them.
@@ -137,15 +137,14 @@ class AllPairs(Blocks):
 
     def _table(self, rows: range) -> Table:
         own = self._thread
-        if not hasattr(own, "row"):
-            own.row = self._sums(self.n_nodes, np.zeros)
+        if not hasattr(own, "reached"):
             own.reached = node_set.empty_set(self.n_nodes)
             own.tally = machiavelli.Tally(*np.zeros((3, self.n_nodes), np.uint32))
             # Only a block's first row can take it past `_BLOCK_STEPS`.
             room = min(_BLOCK_STEPS + self.n_nodes, self.widths.sum()) + node_set.SLACK
             own.columns, own.sums = np.empty(room, np.uint32), self._sums(room)
         table = Table(rows.start, np.zeros(len(rows) + 1, np.uint32), own.columns, own.sums)
-        fill_by_walking(table, self.friends, self._machiavellis_pairs(rows), own.row, own.reached)
+        fill_by_walking(table, self.friends, self._machiavellis_pairs(rows), own.reached)
         return table._replace(columns=own.columns[: table.indptr[-1]])
 
     def _machiavellis_pairs(self, rows: range) -> Indices:
@@ -168,10 +167,6 @@ def _lasting(table: Table) -> Table:
     return table._replace(columns=table.columns.copy(), sums=sums)
 
 
-def _degrees(network: Network) -> Integers:
-    return np.diff(network.indptr).astype(np.int64)
-
-
 @kernel
 def _sum_and_max(network: Network) -> tuple[Floats, Floats]:
     sums, maxima = np.zeros(len(network.indptr) - 1), np.zeros(len(network.indptr) - 1)
@@ -180,12 +175,3 @@ def _sum_and_max(network: Network) -> tuple[Floats, Floats]:
             sums[row] += weight
             maxima[row] = max(maxima[row], weight)
     return sums, maxima
-
-
-@kernel
-def _sum_over_row(network: Network, by_column: Integers) -> Integers:
-    sums = np.zeros(len(network.indptr) - 1, np.int64)
-    for row in range(len(sums)):
-        for column in network.indices[network.indptr[row] : network.indptr[row + 1]]:
-            sums[row] += by_column[column]
-    return sums

@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.affinity.rows import bisect, drop_all_but, precedence, span
+from coterie.affinity.rows import (
+    bisect,
+    degrees,
+    drop_all_but,
+    fetch_ahead,
+    precedence,
+    span,
+    sum_over_row,
+)
 from coterie.arrays import Floats, Indices, Integers
 from coterie.graph.model import Network
 from coterie.kernels.hashing import scramble
@@ -54,8 +62,8 @@ class Tally(NamedTuple):
 
 def influence_of(links: Network) -> Floats:
     """I. An undirected edge counts twice, in and out, which changes no ratio."""
-    degrees = np.diff(links.indptr) + np.bincount(links.indices, minlength=links.n_nodes)
-    return np.bincount(links.rows(), degrees[links.indices], links.n_nodes).astype(np.float64)
+    in_and_out = degrees(links) + np.bincount(links.indices, minlength=links.n_nodes)
+    return sum_over_row(links, in_and_out).astype(np.float64)
 
 
 def total(influence: Floats) -> float:
@@ -67,9 +75,9 @@ def total(influence: Floats) -> float:
 def ranking_of(links: Network, influence: Floats) -> Ranking:
     nodes = np.argsort(influence, kind="stable")
     levels, group, sizes = np.unique(influence, return_inverse=True, return_counts=True)
-    degrees = np.diff(links.indptr)[nodes].astype(np.int64)
-    indptr = np.append(0, degrees.cumsum())
-    entries = np.repeat(links.indptr[nodes] - indptr[:-1], degrees) + np.arange(indptr[-1])
+    lengths = degrees(links)[nodes]
+    indptr = np.append(0, lengths.cumsum())
+    entries = np.repeat(links.indptr[nodes] - indptr[:-1], lengths) + np.arange(indptr[-1])
     by_rank = Network(indptr.astype(np.uint32), links.indices[entries], links.weights[entries])
     columns = (nodes, levels, np.append(0, sizes.cumsum()), group)
     return Ranking._make([*(c.astype(np.uint32) for c in columns), links, transpose(by_rank)])
@@ -147,9 +155,11 @@ def _meet_through_friends(
     """
     links, followers = ranking.links, ranking.followers
     lowest, highest = span(ranking.starts, group)
-    own = links.indices[links.indptr[x] : links.indptr[x + 1]]
-    hubs, n_hubs, n_met = np.empty((len(own), 2), np.int64), 0, 0
-    for friend in own:
+    first, last = span(links.indptr, x)
+    hubs, n_hubs, n_met = np.empty((last - first, 2), np.int64), 0, 0
+    for link in range(first, last):
+        fetch_ahead(links.indices, link, followers)
+        friend = links.indices[link]
         start, end = span(followers.indptr, signed(friend))
         start = bisect(followers.indices, start, end, lowest)
         end = bisect(followers.indices, start, end, highest)

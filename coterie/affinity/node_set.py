@@ -17,8 +17,8 @@ Words = NDArray[np.uint64]
 
 # Bits are listed this many at a time, so a list needs this much room past its end.
 SLACK = 4
-# Up to this many branches, reading them all costs less than keeping roots above them.
-_FEW_BRANCHES = 256
+# Up to this many words on a level, reading them all costs less than keeping a level above them.
+_FEW_WORDS = 256
 
 
 class NodeSet(NamedTuple):
@@ -29,20 +29,24 @@ class NodeSet(NamedTuple):
     used_leaves: Indices
     used_branches: Indices
     used_roots: Indices
+    # For each leaf, side by side: its bits when it was last drained, and where their list began.
+    places: Words
 
 
 def empty_set(n_nodes: int) -> NodeSet:
     leaves, branches, roots = ((n_nodes >> shift) + 1 for shift in (6, 12, 18))
-    sizes = (leaves, branches, roots if branches > _FEW_BRANCHES else 0)
+    sizes = (leaves, branches * (leaves > _FEW_WORDS), roots * (branches > _FEW_WORDS))
     words = [np.zeros(size, np.uint64) for size in sizes]
-    return NodeSet._make(words + [np.empty(size + SLACK, np.uint32) for size in sizes])
+    used = [np.empty(size + SLACK, np.uint32) for size in sizes]
+    return NodeSet._make([*words, *used, np.empty(2 * leaves, np.uint64)])
 
 
 @inline
 def add(leaves: Words, branches: Words, roots: Words, node: np.uint32) -> None:
     index = np.uint64(node)
     leaves[index >> np.uint64(6)] |= _bit(index)
-    branches[index >> np.uint64(12)] |= _bit(index >> np.uint64(6))
+    if len(branches):
+        branches[index >> np.uint64(12)] |= _bit(index >> np.uint64(6))
     if len(roots):
         roots[index >> np.uint64(18)] |= _bit(index >> np.uint64(12))
 
@@ -61,8 +65,25 @@ def drain(nodes: NodeSet, members: Indices, start: int) -> int:
         count = _list_bits(nodes.roots, nodes.used_roots, count, nodes.used_branches, zero)
     else:
         count = _list_words(nodes.branches, nodes.used_branches)
-    count = _list_bits(nodes.branches, nodes.used_branches, count, nodes.used_leaves, zero)
+    if len(nodes.branches):
+        count = _list_bits(nodes.branches, nodes.used_branches, count, nodes.used_leaves, zero)
+    else:
+        count = _list_words(nodes.leaves, nodes.used_leaves)
+    place = np.uint64(start)
+    for leaf in nodes.used_leaves[:count]:
+        word, slot = nodes.leaves[leaf], np.uint64(leaf) << np.uint64(1)
+        nodes.places[slot], nodes.places[slot + np.uint64(1)] = word, place
+        place += count_bits(word)
     return _list_bits(nodes.leaves, nodes.used_leaves, count, members, start)
+
+
+@inline
+def place_of(places: Words, node: np.uint32) -> np.uint64:
+    """Where the last `drain` listed this node."""
+    index, one = np.uint64(node), np.uint64(1)
+    slot = index >> np.uint64(6) << one
+    place: np.uint64 = places[slot + one] + count_bits(places[slot] & (_bit(index) - one))
+    return place
 
 
 @bare_kernel

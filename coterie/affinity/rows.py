@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.arrays import Floats, Indices
+from coterie.arrays import Floats, Indices, Integers
 from coterie.graph.model import Network
 from coterie.kernels.hashing import scramble
 from coterie.kernels.integers import signed
-from coterie.kernels.jit import bare_kernel
+from coterie.kernels.jit import bare_kernel, kernel
 from coterie.kernels.prefetch import prefetch
 
 # Looking a node up in a sorted list costs about as much as reading this many of its entries.
@@ -23,6 +23,19 @@ class Marks(NamedTuple):
     # C(x, ·) by node, valid where the bit is set.
     ties: Floats
     found: Indices
+
+
+def degrees(network: Network) -> Integers:
+    return np.diff(network.indptr).astype(np.int64)
+
+
+@kernel
+def sum_over_row(network: Network, by_column: Integers) -> Integers:
+    sums = np.zeros(len(network.indptr) - 1, np.int64)
+    for row in range(len(sums)):
+        for column in network.indices[network.indptr[row] : network.indptr[row + 1]]:
+            sums[row] += by_column[column]
+    return sums
 
 
 @bare_kernel

@@ -5,10 +5,8 @@ A table does not depend on the functions' weights, so one table serves every mix
 
 from typing import NamedTuple
 
-import numpy as np
-
 from coterie.affinity import node_set
-from coterie.affinity.node_set import NodeSet
+from coterie.affinity.node_set import NodeSet, Words
 from coterie.affinity.rows import Marks, fetch_ahead, intersect, toggle
 from coterie.arrays import Floats, Indices
 from coterie.graph.model import Network
@@ -49,81 +47,83 @@ class Table(NamedTuple):
 
 
 @bare_kernel
-def fill_by_walking(
-    table: Table, friends: Friends, extra: Indices, row: Sums, reached: NodeSet
-) -> None:
+def fill_by_walking(table: Table, friends: Friends, extra: Indices, reached: NodeSet) -> None:
     """Fill in all pairs within two steps, and those that `extra` lists for each row.
 
-    Gustavson's sparse matrix product: the walks from x are gathered in `row`, which is indexed
-    by node and is all zero between rows. It costs O(1) for each walk.
+    Gustavson's sparse matrix product, at O(1) for each walk. A row is walked twice, for its
+    columns and then for its sums, since an array of sums by node would outgrow the cache.
     """
-    links, sums = friends.links, table.sums
+    links, followers, sums = friends.links, friends.followers, table.sums
+    common = len(sums.best_common) or len(sums.n_common)
     start = signed(0)
     for place in range(len(table.indptr) - 1):
         x = table.first + place
-        _reach(extra, place, links, x, reached)
-        if len(row.best_common) or len(row.n_common):
-            _walk_to_followers(links, friends.followers, x, row, reached)
-        if len(row.two_step):
-            _walk_to_friends(links, friends.strength, x, row.two_step, reached)
+        _reach(extra[place], reached)
+        _reach(links.indices[links.indptr[x] : links.indptr[x + 1]], reached)
+        if common:
+            _reach_second_step(links, followers, x, reached)
+        if len(sums.two_step):
+            _reach_second_step(links, links, x, reached)
         end = node_set.drain(reached, table.columns, start)
-        _move(row.best_common, table.columns, sums.best_common, start, end)
-        _move(row.n_common, table.columns, sums.n_common, start, end)
-        _move(row.two_step, table.columns, sums.two_step, start, end)
+        _clear(sums.best_common[start:end])
+        _clear(sums.n_common[start:end])
+        _clear(sums.two_step[start:end])
+        if common:
+            _sum_common_friends(links, followers, x, sums, reached.places)
+        if len(sums.two_step):
+            _sum_two_steps(links, friends.strength, x, sums.two_step, reached.places)
         table.indptr[place + 1] = start = end
 
 
 @bare_kernel
-def _reach(extra: Indices, place: int, links: Network, x: int, reached: NodeSet) -> None:
+def _reach(nodes: Indices, reached: NodeSet) -> None:
     leaves, branches, roots = reached[:3]
-    for column in range(extra.shape[1]):
-        node_set.add(leaves, branches, roots, extra[place, column])
-    for entry in range(links.indptr[x], links.indptr[x + 1]):
-        node_set.add(leaves, branches, roots, links.indices[entry])
+    for node in nodes:
+        node_set.add(leaves, branches, roots, node)
 
 
 @bare_kernel
-def _walk_to_followers(
-    links: Network, followers: Network, x: int, row: Sums, reached: NodeSet
-) -> None:
+def _reach_second_step(links: Network, onward: Network, x: int, reached: NodeSet) -> None:
     leaves, branches, roots = reached[:3]
-    best_common, n_common, _ = row
-    indptr, indices, weights = followers
+    indptr, indices, _ = onward
     for link in range(links.indptr[x], links.indptr[x + 1]):
-        fetch_ahead(links.indices, link, followers)
-        friend, tie = links.indices[link], links.weights[link]
+        fetch_ahead(links.indices, link, onward)
+        friend = links.indices[link]
         for entry in range(indptr[friend], indptr[friend + 1]):
-            y = indices[entry]
-            if len(best_common):
-                best_common[y] = max(best_common[y], min(tie, weights[entry]))
-            if len(n_common):
-                n_common[y] += 1
-            node_set.add(leaves, branches, roots, y)
-
-
-@bare_kernel
-def _walk_to_friends(
-    links: Network, strength: Floats, x: int, two_step: Floats, reached: NodeSet
-) -> None:
-    leaves, branches, roots = reached[:3]
-    indptr, indices, weights = links
-    for link in range(indptr[x], indptr[x + 1]):
-        fetch_ahead(indices, link, links)
-        friend = indices[link]
-        whole = strength[friend]
-        for entry in range(indptr[friend], indptr[friend + 1]):
-            two_step[indices[entry]] += weights[entry] / whole
             node_set.add(leaves, branches, roots, indices[entry])
 
 
 @bare_kernel
-def _move(
-    by_node: Floats | Indices, columns: Indices, by_entry: Floats | Indices, start: int, end: int
+def _clear(values: Floats | Indices) -> None:
+    for place in range(len(values)):
+        values[place] = 0
+
+
+@bare_kernel
+def _sum_common_friends(
+    links: Network, followers: Network, x: int, sums: Sums, places: Words
 ) -> None:
-    if len(by_node):
-        for entry in range(np.uint64(start), np.uint64(end)):
-            by_entry[entry] = by_node[columns[entry]]
-            by_node[columns[entry]] = 0
+    best_common, n_common, _ = sums
+    indptr, indices, weights = followers
+    for link in range(links.indptr[x], links.indptr[x + 1]):
+        friend, tie = links.indices[link], links.weights[link]
+        for entry in range(indptr[friend], indptr[friend + 1]):
+            pair = node_set.place_of(places, indices[entry])
+            if len(best_common):
+                best_common[pair] = max(best_common[pair], min(tie, weights[entry]))
+            if len(n_common):
+                n_common[pair] += 1
+
+
+@bare_kernel
+def _sum_two_steps(
+    links: Network, strength: Floats, x: int, two_step: Floats, places: Words
+) -> None:
+    indptr, indices, weights = links
+    for friend in indices[indptr[x] : indptr[x + 1]]:
+        whole = strength[friend]
+        for entry in range(indptr[friend], indptr[friend + 1]):
+            two_step[node_set.place_of(places, indices[entry])] += weights[entry] / whole
 
 
 @bare_kernel

@@ -174,14 +174,16 @@ def test_mutual_restores_the_dropped_direction_with_its_own_value(graph, spec):
     np.testing.assert_allclose(found, whole * (kept | kept.T))
 
 
-def test_rows_are_sorted_among_millions_of_nodes():
-    n_nodes = 2_000_000
+@pytest.mark.parametrize("n_nodes", [5_000, 300_000, 2_000_000])
+def test_rows_are_right_with_each_depth_of_node_set(n_nodes):
     leaves = np.array([1, 63, 64, 4095, 4096, 2**18, 2**20, n_nodes - 1], np.uint32)
+    leaves = leaves[leaves < n_nodes]
     indptr = np.searchsorted(leaves, np.arange(n_nodes + 1)).astype(np.uint32)
-    star = Network(indptr, np.zeros_like(leaves), np.ones(len(leaves)))
+    star = Network(indptr, np.zeros_like(leaves), leaves.astype(float))
     spec = AffinitySpec(weights={"best_common_friend": 1})
     network = affinity_network(star, spec, 0, Progress()).network
     assert network.indices.tolist() == [y for x in leaves for y in leaves if y != x]
+    assert network.weights.tolist() == [min(x, y) / x for x in leaves for y in leaves if y != x]
 
 
 def test_a_value_that_underflows_is_no_entry():
