@@ -13,6 +13,7 @@ from coterie.measures.centrality import betweenness, closeness
 from coterie.measures.eigenvector import eigenvector
 from coterie.measures.neutrality import neutrality
 from coterie.measures.partition import modularity, totals_of
+from coterie.measures.perron import to_scipy
 from coterie.measures.sources import Search
 from coterie.progress import Progress
 from coterie.specs.algorithms import Confidence, GirvanNewman
@@ -63,6 +64,14 @@ def igraph_girvan_newman(graph):
 
 def modularity_of(graph, membership):
     return modularity(totals_of(links_of(graph), np.array(membership, np.uint32)))
+
+
+def eigenvector_digits(graph, scores):
+    """−log₁₀ of the relative residual: the contestants stop at different accuracies."""
+    matrix, vector = to_scipy(links_of(graph)), np.asarray(scores)
+    image = matrix @ vector
+    residual = image - vector * (vector @ image) / (vector @ vector)
+    return -np.log10(np.linalg.norm(residual) / np.linalg.norm(image))
 
 
 networkit_closeness = networkit_centrality(
@@ -138,5 +147,6 @@ RACES = [
             ),
         },
         target=3,
+        quality=("digits of accuracy", eigenvector_digits),
     ),
 ]

@@ -23,7 +23,7 @@ def map_blocks(
     The pool lives for one call, so a worker's parent holds no threads when it forks. A single
     block runs on the calling thread: small graphs should come as one.
     """
-    threads = min(thread_count(), len(blocks))
+    threads = min(thread_count(), len(blocks)) if len(blocks) > 1 else 1
     pool = ThreadPoolExecutor(threads) if threads > 1 else None
     try:
         outcomes = pool.map(function, blocks) if pool else map(function, blocks)
