@@ -2,12 +2,21 @@
 
 import json
 from datetime import datetime
+from functools import partial
 from statistics import median
 
 import igraph
 
 from benchmarks import graphs
-from benchmarks.service.tools import WAIT, edge_table, encoded, peak_megabytes, timed, upload
+from benchmarks.service.tools import (
+    WAIT,
+    edge_table,
+    encoded,
+    median_seconds,
+    peak_megabytes,
+    timed,
+    upload,
+)
 from tests.servers import Process, serving, until
 
 MIX = {"weights": {"best_friend": 0.7, "best_common_friend": 0.3}}
@@ -73,7 +82,8 @@ def _file_times(api, name):
     finished = {"affinity": job, "communities": api.run(graph_id=graph, algorithm="louvain")}
     for kind, job in finished.items():
         for format in ("json", "csv", "parquet", "graphml", "gexf"):
-            yield f"export {kind} as {format}", timed(lambda j=job, f=format: _fetch(api, j, f))[0]
+            seconds = median_seconds(partial(_fetch, api, job, format), runs=3)
+            yield f"export {kind} as {format}", seconds
 
 
 def _running_seconds(job):
