@@ -2,6 +2,8 @@
 
 import gzip
 from contextlib import ExitStack
+from functools import partial
+from itertools import count
 
 import numpy as np
 import polars as pl
@@ -21,7 +23,7 @@ def limits(folder):
         for process in (server.role("api"), server.role("worker")):
             for each in (process, *process.children()):
                 each.rlimit(psutil.RLIMIT_DATA, (CAP_BYTES, CAP_BYTES))
-        for attempts in (_graphs, _jobs, _quotas):
+        for attempts in (_graphs, _jobs, _quotas, _storage):
             for name, status, send in attempts(api):
                 seconds, response = timed(send)
                 assert seconds < CAP_SECONDS
@@ -86,3 +88,14 @@ def _quotas(api):
     while api.post("/v1/jobs", json=slow | {"cache": False}).is_success:
         pass
     yield "queued jobs", 429, lambda: api.post("/v1/jobs", json=slow)
+
+
+def _storage(api):
+    ends = np.arange(DEFAULTS.max_edges)
+    table = _pairs(ends % 4000, 4000 + ends // 4000)
+    for weight in count(2):
+        body = encoded(table.with_columns(weight=weight), "parquet")
+        post = partial(api.post, "/v1/graphs", params={"format": "parquet"}, content=body)
+        if not post().is_success:
+            yield f"storage, after {weight - 2} graphs", 507, post
+            return
