@@ -98,6 +98,7 @@ RACES = [
         ["lfr-100k+w", "email-enron+w", "github_musae+w", "com-dblp+w", "lfr-1m+w"],
         ours("best_common_friend", pairs="edges"),
         {"GraphBLAS masked max-min product": graphblas(masked_max_min_product)},
+        target=3,
         alone=["lfr-10m+w"],
     ),
     Race(
@@ -108,6 +109,7 @@ RACES = [
             "SciPy product": scipy(scipy_social_networking),
             "GraphBLAS product": graphblas(graphblas_social_networking),
         },
+        target=3,
         alone=["lfr-1m+w"],
     ),
     Race(
@@ -115,12 +117,14 @@ RACES = [
         ["lfr-100k+w", "email-enron", "com-dblp+w", "lfr-1m+w", "lfr-10m+w"],
         ours("best_friend"),
         {"SciPy row scaling": scipy(scipy_best_friend)},
+        target=3,
     ),
     Race(
         f"machiavelli, top {TOP_K}",
         ["facebook_combined", "lastfm_asia", "lfr-100k", "pubmed"],
         ours("machiavelli", top_k=TOP_K),
         {"NumPy dense blocks": scipy(numpy_machiavelli)},
+        target=3,
         alone=["com-dblp", "lfr-1m"],
     ),
 ]

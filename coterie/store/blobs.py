@@ -8,7 +8,8 @@ from uuid import uuid4
 from coterie.errors import NotFoundError, UnavailableError
 from coterie.store.database import database, item_key, reaching_redis
 
-CHUNK_BYTES = 4 * 2**20
+# With room for Redis's header: its allocator would round a little over 4 MiB up to 5.
+CHUNK_BYTES = 4 * 2**20 - 256
 
 
 class Staged(NamedTuple):
