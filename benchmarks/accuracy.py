@@ -28,7 +28,7 @@ Labelled = tuple[str, Graph, np.ndarray]
 _NO_MARGIN = {"auto.Ladder.standard_error": lambda *_: 0.0}
 PARTS = {
     "nothing": {},
-    "affinities": {"auto.ladder.AFFINITIES": [], "auto._BORGIA_UP_TO_NODES": -1},
+    "affinities": {"auto.ladder.AFFINITIES": [], "auto._suits_borgia": lambda *_: False},
     "node moves": {
         f"{module}.move_nodes": lambda observed, start, progress: start
         for module in ("auto.ladder", "planted_partition")
