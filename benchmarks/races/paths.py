@@ -7,25 +7,15 @@ import numpy as np
 
 from benchmarks.graphs import to_igraph, to_networkit
 from benchmarks.race import Race
-from coterie.communities.clustering import Adjacency, Problem, detect
+from benchmarks.races.modularity import modularity_of, ours
 from coterie.kernels.sparse import links_of
 from coterie.measures.centrality import betweenness, closeness
 from coterie.measures.eigenvector import eigenvector
 from coterie.measures.neutrality import neutrality
-from coterie.measures.partition import modularity, totals_of
 from coterie.measures.perron import to_scipy
 from coterie.measures.sources import Search
 from coterie.progress import Progress
 from coterie.specs.algorithms import Confidence, GirvanNewman
-
-
-def our_communities(algorithm):
-    def prepare(graph):
-        problem = Problem(Adjacency(graph))
-        _ = problem.network
-        return lambda: detect(problem, algorithm, Progress()).membership
-
-    return prepare
 
 
 def our_centrality(measure):
@@ -62,10 +52,6 @@ def igraph_girvan_newman(graph):
     return lambda: peer.community_edge_betweenness().as_clustering().membership
 
 
-def modularity_of(graph, membership):
-    return modularity(totals_of(links_of(graph), np.array(membership, np.uint32)))
-
-
 def eigenvector_digits(graph, scores):
     """−log₁₀ of the relative residual: the contestants stop at different accuracies."""
     matrix, vector = to_scipy(links_of(graph)), np.asarray(scores)
@@ -84,7 +70,7 @@ RACES = [
     Race(
         "Girvan-Newman",
         ["dolphins", "polbooks", "football", "lfr-2k", "lfr-3k", "cora"],
-        our_communities(GirvanNewman()),
+        ours(GirvanNewman()),
         {"igraph": igraph_girvan_newman},
         target=5,
         quality=("modularity", modularity_of),
@@ -101,7 +87,7 @@ RACES = [
     Race(
         "confidence clustering",
         ["lastfm_asia", "power", "lfr-100k"],
-        our_communities(Confidence()),
+        ours(Confidence()),
         {f"{name} closeness": runner for name, runner in CLOSENESS.items()},
         target=3,
     ),
