@@ -74,6 +74,7 @@ def test_sigterm_hands_jobs_back_and_sigkill_counts_an_attempt(api, server):
     family = server.family()
     server.stop()
     assert server.process.returncode == 0
+    assert "UNABLE TO RESTORE" not in server.log.read_text()
     until(lambda: not any(each.is_running() and each.status() != "zombie" for each in family))
     server.start()
     assert api.running(job, 90)["attempts"] == 1

@@ -27,7 +27,9 @@ local function send_ticket()
   call('LPUSH', limits.ticket_list, cjson.encode({
     body = '[[], {}, {}]', ['content-type'] = 'application/json', ['content-encoding'] = 'utf-8',
     headers = { lang = 'py', task = limits.ticket_task, id = id },
-    properties = { delivery_tag = id, delivery_info = { routing_key = limits.ticket_list } },
+    properties = {
+      delivery_tag = id, delivery_info = { exchange = '', routing_key = limits.ticket_list },
+    },
   }))
 end
 
