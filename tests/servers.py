@@ -108,7 +108,9 @@ class Process:
 
     def kill(self):
         """SIGKILL to the process and all under it."""
-        kill(*self.family())
+        # Frozen and killed last, or its death could send the others a SIGTERM first.
+        self.process.suspend()
+        kill(*reversed(self.family()))
         self.process.wait()
 
     def stop(self):

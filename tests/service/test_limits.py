@@ -121,6 +121,8 @@ def test_storage_refuses_uploads_fails_jobs_cleanly_and_is_freed(owner):
 def test_a_filling_redis_refuses_new_work_and_finishes_what_it_accepted(owner, tight):
     job = owner.submit(**slow_job(nodes=400))
     with redis.Redis.from_url(tight.redis_url) as admin:
+        # In a nearly empty Redis, its own buffers would move the usage by more than the margin.
+        admin.setrange("ballast", 40 * 2**20, "x")
         memory = admin.info("memory")
         admin.config_set("maxmemory", int(memory["used_memory"] / 0.85))
         try:
@@ -128,6 +130,7 @@ def test_a_filling_redis_refuses_new_work_and_finishes_what_it_accepted(owner, t
             assert owner.wait(job)["status"] == "succeeded"
         finally:
             admin.config_set("maxmemory", memory["maxmemory"])
+            admin.delete("ballast")
 
 
 def test_result_size_when_known_and_when_not(owner):
